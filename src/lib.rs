@@ -40,6 +40,7 @@ mod value;
 
 pub use base::budget::Limits;
 pub use base::error::{Error, ErrorKind, Result};
+pub use base::progress::Progress;
 pub use base::rows::{Cell, Table};
 #[doc(hidden)]
 pub use cli::main as run_command_line;

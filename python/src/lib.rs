@@ -41,4 +41,11 @@ mod module {
     use super::catalogue::Catalogue;
     #[pymodule_export]
     use super::{Game, Picture, draw, thermographs, value};
+
+    #[pymodule_init]
+    fn init(_: &pyo3::Bound<'_, pyo3::types::PyModule>) -> pyo3::PyResult<()> {
+        // Python's `sqlite3` module is one.
+        gamecat::Catalogue::allow_another_sqlite();
+        Ok(())
+    }
 }

@@ -2,12 +2,15 @@ import doctest
 import pickle
 import shutil
 import signal
+import sqlite3
 import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from fractions import Fraction
 from pathlib import Path
+from textwrap import dedent
 from xml.etree import ElementTree
 
 import pandas
@@ -91,16 +94,16 @@ def test_bad_input_raises_what_python_would(call, error, words):
 
 
 def test_a_private_file_grows_over_a_shipped_one(tmp_path):
-    mine, boards = tmp_path / "mine.db", ["2x3", "3x4", "4x4", "3x5"]
+    mine, boards = tmp_path / "mine.db", ["2x3", "2x9", "4x6", "3x7"]
     with Catalogue.open(mine, writable=True, beneath=[STANDARD]) as catalogue:
-        assert catalogue.probe("3x4") is None
+        assert catalogue.probe("2x9") is None
         with ThreadPoolExecutor(4) as pool:
             assert list(pool.map(catalogue.grow, boards)) == [value(board) for board in boards]
         assert catalogue.statistics == {"hits": 1, "misses": 4, "computed": 3}
     with pytest.raises(ValueError, match="closed"):
-        catalogue.probe("3x4")
+        catalogue.probe("2x9")
     again = Catalogue.open(mine)
-    assert again.probe("4x3") == Fraction(3, 2)
+    assert again.probe("9x2") == -value("2x9")
     assert again.probe("2x3") is None
 
 
@@ -144,3 +147,74 @@ def test_the_manual(tmp_path, monkeypatch):
     result = doctest.DocTestRunner().run(test)
     assert result.attempted > 5
     assert result.failed == 0
+
+
+def run_script(folder, script):
+    subprocess.run([sys.executable, "-c", dedent(script)], cwd=folder, check=True, timeout=120)
+
+
+def count_regions(path):
+    return Catalogue.open(path).report("info")[0]["regions"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs locks that belong to descriptors")
+def test_sqlite3_beside_a_writable_catalogue_loses_no_rows(tmp_path):
+    script = """
+        import os, sqlite3, gamecat
+        catalogue = gamecat.Catalogue.open("c.db", writable=True)
+        def grow(lengths):
+            for length in lengths:
+                catalogue.grow(f"1x{length}")
+            catalogue.flush()
+        grow(range(2, 302))
+        other = sqlite3.connect("c.db")
+        assert other.execute("SELECT count(*) FROM region").fetchone() == (300,)
+        other.close()
+        grow(range(302, 902))
+        descriptors = len(os.listdir("/proc/self/fd"))
+        for _ in range(50):
+            catalogue.report("info")
+        assert len(os.listdir("/proc/self/fd")) < descriptors + 10
+        other = sqlite3.connect("c.db", isolation_level=None)
+        other.execute("CREATE TABLE mine (note)")
+        catalogue.close()
+        gamecat.Catalogue.open("c.db", writable=True).close()
+        other.execute("INSERT INTO mine VALUES ('kept')")
+        os._exit(0)
+    """
+    run_script(tmp_path, script)
+    assert count_regions(tmp_path / "c.db") == 900
+    with closing(sqlite3.connect(tmp_path / "c.db")) as other:
+        assert other.execute("SELECT note FROM mine").fetchall() == [("kept",)]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs fork")
+def test_forked_workers_compute_and_grow(tmp_path):
+    script = """
+        import multiprocessing, gamecat
+        catalogue = gamecat.Catalogue.open("c.db", writable=True)
+        def work(board):
+            g = catalogue.grow(board)
+            catalogue.flush()
+            return g
+        work("5x5")
+        boards = ["4x6", "3x8", "2x12"]
+        with multiprocessing.get_context("fork").Pool(2) as pool:
+            assert pool.map(work, boards) == [gamecat.value(board) for board in boards]
+        work("3x3")
+    """
+    run_script(tmp_path, script)
+    assert count_regions(tmp_path / "c.db") == 5
+
+
+def test_a_catalogue_stays_with_its_file_when_the_folder_changes(tmp_path, monkeypatch):
+    for folder in ["here", "there"]:
+        (tmp_path / folder).mkdir()
+    shutil.copy(STANDARD, tmp_path / "here" / "c.db")
+    Catalogue.open(tmp_path / "there" / "c.db", writable=True).close()
+    monkeypatch.chdir(tmp_path / "here")
+    catalogue = Catalogue.open("c.db")
+    monkeypatch.chdir(tmp_path / "there")
+    with ThreadPoolExecutor(4) as pool:
+        assert set(pool.map(catalogue.probe, ["2x3"] * 99)) == {value("2x3")}
+    assert catalogue.report("info")[0]["complete_reach"] == 8

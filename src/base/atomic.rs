@@ -2,7 +2,10 @@
 
 use std::ffi::OsString;
 use std::fs::{self, File};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+
+use tempfile::TempDir;
 
 use super::error::{Error, Result, fail};
 
@@ -13,28 +16,70 @@ pub(crate) fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
     name.into()
 }
 
-/// Has `fill` write an empty file beside `path`, and then moves that over `path`. The draft's
-/// name is fixed, so that a run that was killed leaves nothing once the next one ends.
-pub(crate) fn replace<T>(path: &Path, fill: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
-    if path.metadata().is_ok_and(|found| !found.is_file()) {
-        fail!(Io, "{} is not a regular file", path.display());
+pub(crate) fn folder_of(path: &Path) -> PathBuf {
+    Path::new(".").join(path.parent().unwrap_or(Path::new("")))
+}
+
+/// A hidden folder beside a file that is being made. Its name is new, so no other file is ever
+/// overwritten. One that a killed run left is removed by the next draft of the same file.
+pub(crate) struct Draft {
+    target: PathBuf,
+    /// Locked for as long as the draft is in use.
+    _claim: File,
+    folder: TempDir,
+}
+
+impl Draft {
+    pub(crate) fn beside(target: &Path) -> Result<Self> {
+        if target.metadata().is_ok_and(|found| !found.is_file()) {
+            fail!(Io, "{} is not a regular file", target.display());
+        }
+        let name = blake3::hash(target.file_name().unwrap_or_default().as_encoded_bytes());
+        let (prefix, parent) = (format!(".gamecat-{}-", &name.to_hex()[..8]), folder_of(target));
+        for entry in parent.read_dir().into_iter().flatten().flatten() {
+            if entry.file_name().to_string_lossy().starts_with(&prefix) && is_left(&entry.path()) {
+                fs::remove_dir_all(entry.path()).ok();
+            }
+        }
+        let make = || {
+            let folder = tempfile::Builder::new().prefix(&prefix).tempdir_in(&parent)?;
+            let mut claim = File::create_new(folder.path().join("claim"))?;
+            // The mark follows the lock, so a draft that is only starting never looks left.
+            if claim.lock().is_ok() {
+                claim.write_all(b"\n")?;
+            }
+            Ok(Self { target: target.into(), _claim: claim, folder })
+        };
+        make().map_err(|cause: io::Error| Error::io(target, cause.kind().into()))
     }
-    let draft = with_suffix(path, ".partial");
-    let io = |cause| Error::io(path, cause);
-    let file = File::options().write(true).create(true).truncate(false).open(&draft).map_err(io)?;
-    // Elsewhere such a lock would also shut out `fill`.
-    if cfg!(target_os = "linux") && matches!(file.try_lock(), Err(fs::TryLockError::WouldBlock)) {
-        fail!(Io, "another program is writing {}", path.display());
+
+    /// A new empty file in the draft.
+    pub(crate) fn file(&self, name: &str) -> Result<PathBuf> {
+        let path = self.folder.path().join(name);
+        File::create_new(&path).map(|_| path).map_err(|cause| Error::io(&self.target, cause))
     }
-    let done = file.set_len(0).map_err(io).and_then(|()| fill(&draft)).and_then(|made| {
-        file.sync_all().and_then(|()| fs::rename(&draft, path)).map_err(io).map(|()| made)
-    });
-    if done.is_err() {
-        fs::remove_file(&draft).ok();
+
+    /// Waits until a file of the draft is on the disk.
+    pub(crate) fn sync(&self, file: &Path) -> Result<()> {
+        let synced = File::options().write(true).open(file).and_then(|file| file.sync_all());
+        synced.map_err(|cause| Error::io(&self.target, cause))
     }
-    done
+
+    /// Gives a file of the draft the target's name.
+    pub(crate) fn place(&self, file: &Path) -> Result<()> {
+        fs::rename(file, &self.target).map_err(|cause| Error::io(&self.target, cause))
+    }
+}
+
+fn is_left(draft: &Path) -> bool {
+    File::options().write(true).open(draft.join("claim")).is_ok_and(|claim| {
+        claim.metadata().is_ok_and(|found| found.len() > 0) && claim.try_lock().is_ok()
+    })
 }
 
 pub(crate) fn write(path: &Path, contents: &[u8]) -> Result<()> {
-    replace(path, |draft| fs::write(draft, contents).map_err(|cause| Error::io(path, cause)))
+    let draft = Draft::beside(path)?;
+    let file = draft.file("contents")?;
+    fs::write(&file, contents).map_err(|cause| Error::io(path, cause))?;
+    draft.sync(&file).and_then(|()| draft.place(&file))
 }

@@ -9,7 +9,7 @@ use super::error::{Result, error};
 /// Random access to a large table is bound by address translation, which huge pages relieve.
 pub(crate) const HUGE_PAGE: usize = 2 << 20;
 
-/// A run of words that starts as zeros and costs nothing until it is touched.
+/// A run of bytes that starts as zeros and costs nothing until it is touched.
 pub(crate) struct Block {
     map: MmapRaw,
     start: usize,
@@ -55,18 +55,33 @@ impl Block {
     pub(crate) fn as_ptr(&self) -> *mut u8 {
         self.map.as_mut_ptr().wrapping_add(self.start)
     }
+}
+
+/// A block that is only ever reached as atomic words, so that it can be cleared under a reader.
+pub(crate) struct Words(Block);
+
+impl From<Block> for Words {
+    fn from(block: Block) -> Self {
+        Self(block)
+    }
+}
+
+impl std::ops::Deref for Words {
+    type Target = [AtomicU64];
 
     #[inline(always)]
-    pub(crate) fn words(&self) -> &[AtomicU64] {
+    fn deref(&self) -> &[AtomicU64] {
         // SAFETY: the mapping is page-aligned, initialized and lives as long as `self`.
-        unsafe { std::slice::from_raw_parts(self.as_ptr().cast(), self.bytes / 8) }
+        unsafe { std::slice::from_raw_parts(self.0.as_ptr().cast(), self.0.bytes / 8) }
     }
+}
 
+impl Words {
     /// Gives the pages back and keeps the addresses, so that a late reader finds zeros.
     pub(crate) fn release(&self) {
-        // SAFETY: callers reach the memory only as atomics, for which a change underfoot is fine.
+        // SAFETY: this type lends the memory only as atomics, which may change underfoot.
         #[cfg(target_os = "linux")]
-        unsafe { self.map.unchecked_advise(memmap2::UncheckedAdvice::DontNeed) }.ok();
+        unsafe { self.0.map.unchecked_advise(memmap2::UncheckedAdvice::DontNeed) }.ok();
     }
 }
 

@@ -1,11 +1,17 @@
 //! Limits on time and memory, and the checks that enforce them.
 
 use std::cell::Cell;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use super::error::{Result, error, fail};
+use parking_lot::Mutex;
+use rustc_hash::FxHashSet;
+
+use super::error::{Error, Result, error, fail};
+use super::memory::{self, Meter};
+use super::progress::{Progress, Silent};
 
 /// How much time and memory a computation may take before it ends with an error.
 ///
@@ -22,6 +28,9 @@ pub struct Limits {
     max_memory: Option<u64>,
     timeout: Option<Duration>,
     interrupt: Option<Arc<dyn Fn() -> bool + Send + Sync>>,
+    progress: Option<Arc<dyn Progress>>,
+    whole_process: bool,
+    patience: Option<Duration>,
 }
 
 impl std::fmt::Debug for Limits {
@@ -38,7 +47,8 @@ impl Limits {
         Self::default()
     }
 
-    /// The most resident memory that the whole process may hold, in bytes.
+    /// The most memory, in bytes, for the values and for the tables of everything built on them.
+    /// What the rest of the program holds does not count.
     #[must_use]
     pub fn max_memory(mut self, bytes: u64) -> Self {
         self.max_memory = Some(bytes);
@@ -60,6 +70,19 @@ impl Limits {
         self.interrupt = Some(Arc::new(asked));
         self
     }
+
+    /// Holds all of the process's resident memory to the limit, for a program that does nothing
+    /// else.
+    #[must_use]
+    pub fn whole_process(self) -> Self {
+        Self { whole_process: true, ..self }
+    }
+
+    /// Tells `listener` how long jobs advance, and anything else that a user should know.
+    #[must_use]
+    pub fn progress(self, listener: Arc<dyn Progress>) -> Self {
+        Self { progress: Some(listener), ..self }
+    }
 }
 
 /// [`Limits`] with a running clock.
@@ -69,13 +92,19 @@ pub(crate) struct Budget {
     /// Microseconds from `origin`.
     started: AtomicU64,
     memory_due: AtomicU64,
+    remarked: Mutex<FxHashSet<&'static str>>,
+    pub(crate) meter: Meter,
 }
 
-thread_local!(static STEPS: Cell<usize> = const { Cell::new(0) });
+thread_local! {
+    static STEPS: Cell<usize> = const { Cell::new(0) };
+    static WATCHED: Cell<*const Budget> = const { Cell::new(std::ptr::null()) };
+}
 
 impl Budget {
     pub(crate) fn new(limits: Limits) -> Self {
-        Self { limits, origin: Instant::now(), started: 0.into(), memory_due: 0.into() }
+        let (started, memory_due, remarked, meter) = Default::default();
+        Self { limits, origin: Instant::now(), started, memory_due, remarked, meter }
     }
 
     fn now(&self) -> u64 {
@@ -87,7 +116,7 @@ impl Budget {
     }
 
     pub(crate) fn max_memory(&self) -> u64 {
-        self.limits.max_memory.unwrap_or_else(|| machine_memory() / 4 * 3)
+        self.limits.max_memory.unwrap_or_else(|| memory::available() / 4 * 3)
     }
 
     /// Counts a small step of work, and checks the limits every so often.
@@ -114,16 +143,65 @@ impl Budget {
         Limits { timeout, ..self.limits.clone() }
     }
 
-    /// Whether the process has more resident memory than this.
-    pub(crate) fn holds_more_than(&self, bytes: u64) -> bool {
-        memory_in_use().is_some_and(|(resident, _)| resident > bytes)
+    /// The limits for another arena that goes on when this one has stopped, except to wait.
+    pub(crate) fn unlimited(&self) -> Limits {
+        Limits {
+            progress: self.limits.progress.clone(),
+            patience: self.limits.timeout,
+            ..Limits::new()
+        }
+    }
+
+    /// How long to wait for another program's lock.
+    pub(crate) fn patience(&self) -> Duration {
+        self.limits.timeout.or(self.limits.patience).unwrap_or(Duration::from_secs(120))
+    }
+
+    /// The bytes that count against the limit.
+    pub(crate) fn memory_held(&self) -> u64 {
+        let process = self.limits.whole_process.then(memory::in_use).flatten();
+        process.map_or_else(|| self.meter.bytes(), |(resident, _)| resident)
+    }
+
+    /// Whoever listens to the work.
+    pub(crate) fn progress(&self) -> &dyn Progress {
+        self.limits.progress.as_deref().unwrap_or(&Silent)
+    }
+
+    /// Says how some input was read, unless something has been said on this topic already.
+    #[cold]
+    pub(crate) fn remark(&self, topic: &'static str, message: &str) {
+        if self.remarked.lock().insert(topic) {
+            self.progress().note(message);
+        }
+    }
+
+    /// Runs work that has [`checkpoint`]s in it.
+    pub(crate) fn watch<T>(&self, work: impl FnOnce() -> T) -> Result<T> {
+        let outer = WATCHED.replace(self);
+        let done = panic::catch_unwind(AssertUnwindSafe(work));
+        WATCHED.set(outer);
+        done.map_err(|payload| match payload.downcast::<Error>() {
+            Ok(cause) => *cause,
+            Err(payload) => panic::resume_unwind(payload),
+        })
+    }
+
+    pub(crate) fn check_interrupt(&self) -> Result<()> {
+        if self.limits.interrupt.as_ref().is_some_and(|asked| asked()) {
+            fail!(Interrupted, "interrupted");
+        }
+        Ok(())
+    }
+
+    /// Lets this thread take a few hundred steps before its next check.
+    pub(crate) fn start_steps(&self) {
+        STEPS.set(0);
     }
 
     /// Checks for an interruption and the timeout.
     pub(crate) fn check_time(&self) -> Result<()> {
-        if self.limits.interrupt.as_ref().is_some_and(|asked| asked()) {
-            fail!(Interrupted, "interrupted");
-        }
+        self.check_interrupt()?;
         if let Some(timeout) = self.limits.timeout.filter(|&timeout| self.spent() >= timeout) {
             let seconds = timeout.as_secs_f64();
             fail!(Timeout, "no answer within the timeout of {seconds} s; raise --timeout");
@@ -151,62 +229,31 @@ impl Budget {
     }
 
     fn check_memory(&self) -> Result<()> {
-        let Some((resident, mapped)) = memory_in_use() else { return Ok(()) };
+        let (resident, mapped) = memory::in_use().unwrap_or_default();
         let limit = self.max_memory();
-        if resident > limit {
+        if (if self.limits.whole_process { resident } else { self.meter.bytes() }) > limit {
             let mb = limit >> 20;
             fail!(Memory, "this needs more than the memory limit of {mb} MB; raise --max-memory");
         }
+        if resident > limit.max(memory::available() / 16 * 15) {
+            fail!(Memory, "this process has used up the memory of the machine");
+        }
         // Past `ulimit -v` the allocator aborts, so stop while a message is still possible.
-        if address_space().is_some_and(|space| mapped > space / 8 * 7) {
+        if memory::address_space().is_some_and(|space| mapped > space / 8 * 7) {
             fail!(Memory, "this needs more memory than `ulimit -v` allows");
         }
         Ok(())
     }
 }
 
-/// The memory of the machine, or of its container if that is less.
-fn machine_memory() -> u64 {
-    static BYTES: OnceLock<u64> = OnceLock::new();
-    *BYTES.get_or_init(|| {
-        let mut system = sysinfo::System::new();
-        system.refresh_memory();
-        let container = system.cgroup_limits().map_or(0, |limits| limits.total_memory);
-        let known = [system.total_memory(), container].into_iter().filter(|&bytes| bytes > 0);
-        known.min().unwrap_or(u64::MAX)
-    })
-}
-
-/// This process's resident bytes and mapped bytes. Pages of mapped files are not resident here,
-/// since the kernel can drop them.
-#[cfg(target_os = "linux")]
-fn memory_in_use() -> Option<(u64, u64)> {
-    let text = std::fs::read_to_string("/proc/self/statm").ok()?;
-    let mut pages = text.split(' ').map(str::parse::<u64>);
-    let (mapped, resident, files) = (pages.next()?.ok()?, pages.next()?.ok()?, pages.next()?.ok()?);
-    // SAFETY: `sysconf` has no preconditions.
-    let page = u64::try_from(unsafe { libc::sysconf(libc::_SC_PAGESIZE) }).ok()?;
-    Some((resident.saturating_sub(files) * page, mapped * page))
-}
-
-#[cfg(not(target_os = "linux"))]
-fn memory_in_use() -> Option<(u64, u64)> {
-    use sysinfo::{ProcessRefreshKind, ProcessesToUpdate};
-    let pid = sysinfo::get_current_pid().ok()?;
-    let mut system = sysinfo::System::new();
-    let memory = ProcessRefreshKind::nothing().with_memory();
-    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, memory);
-    system.process(pid).map(|process| (process.memory(), process.virtual_memory()))
-}
-
-fn address_space() -> Option<u64> {
-    #[cfg(target_os = "linux")]
+/// For work that cannot return an error: leaves it by unwinding, if it runs under
+/// [`Budget::watch`] and a limit is reached.
+pub(crate) fn checkpoint(size: usize) {
+    // SAFETY: `watch` points at its budget only while it runs, which it does further up this stack.
+    if let Some(budget) = unsafe { WATCHED.get().as_ref() }
+        && cfg!(panic = "unwind")
+        && let Err(cause) = budget.step_by(size)
     {
-        let mut limit = libc::rlimit64 { rlim_cur: 0, rlim_max: 0 };
-        // SAFETY: `limit` is valid for the call to write.
-        if unsafe { libc::getrlimit64(libc::RLIMIT_AS, &mut limit) } == 0 {
-            return Some(limit.rlim_cur);
-        }
+        panic::resume_unwind(Box::new(cause));
     }
-    None
 }

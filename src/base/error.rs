@@ -45,18 +45,31 @@ struct Details {
     kind: ErrorKind,
     message: String,
     names_a_file: bool,
+    busy: bool,
 }
 
 impl Error {
     /// An error of any kind. A ruleset's parser usually wants [`ErrorKind::Input`].
     #[cold]
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self(Box::new(Details { kind, message: message.into(), names_a_file: false }))
+        Self(Box::new(Details { kind, message: message.into(), names_a_file: false, busy: false }))
     }
 
     /// What went wrong.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind
+    }
+
+    /// Another program is in the way for now, so the same call may succeed later.
+    #[cold]
+    pub(crate) fn busy() -> Self {
+        let mut cause = Self::new(ErrorKind::Io, "another program keeps the file locked");
+        cause.0.busy = true;
+        cause
+    }
+
+    pub(crate) fn is_busy(&self) -> bool {
+        self.0.busy
     }
 
     /// Puts the place before the message.

@@ -3,7 +3,9 @@
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
+use std::sync::Arc;
 
+use super::budget::Budget;
 use super::error::{Error, Result, fail};
 
 /// Above the longest text of a value, so that whatever prints can be read.
@@ -21,6 +23,8 @@ pub(crate) struct Lines {
     number: usize,
     started: bool,
     after_return: bool,
+    is_standard_input: bool,
+    budget: Option<Arc<Budget>>,
 }
 
 /// Whether the high byte comes first, if these bytes start UTF-16 text.
@@ -47,7 +51,10 @@ impl Lines {
     /// `-` is standard input.
     pub(crate) fn open(path: &Path) -> Result<Self> {
         if path == Path::new("-") {
-            return Ok(Self::new("standard input", io::stdin()));
+            return Ok(Self {
+                is_standard_input: true,
+                ..Self::new("standard input", io::stdin())
+            });
         }
         let file = File::open(path).map_err(|cause| Error::io(path, cause))?;
         Ok(Self::new(&path.display().to_string(), file))
@@ -55,7 +62,29 @@ impl Lines {
 
     pub(crate) fn new(name: &str, source: impl Read + 'static) -> Self {
         let (name, source) = (name.into(), Box::new(source));
-        Self { name, source, pending: Vec::new(), number: 0, started: false, after_return: false }
+        let (pending, number, started, after_return, is_standard_input, budget) =
+            Default::default();
+        Self { name, source, pending, number, started, after_return, is_standard_input, budget }
+    }
+
+    /// Lets an interruption end a wait for input.
+    pub(crate) fn interrupted_by(self, budget: &Arc<Budget>) -> Self {
+        Self { budget: Some(budget.clone()), ..self }
+    }
+
+    fn wait(&self) -> Result<()> {
+        let Some(budget) = self.budget.as_ref().filter(|_| self.is_standard_input) else {
+            return Ok(());
+        };
+        #[cfg(unix)]
+        {
+            let mut input = libc::pollfd { fd: 0, events: libc::POLLIN, revents: 0 };
+            // SAFETY: `input` is one `pollfd`, valid for the call to write.
+            while unsafe { libc::poll(&mut input, 1, 50) } <= 0 {
+                budget.check_interrupt()?;
+            }
+        }
+        budget.check_interrupt()
     }
 
     pub(crate) fn name(&self) -> &str {
@@ -77,6 +106,7 @@ impl Lines {
             self.source.read_to_end(&mut chunk)?;
             let unit = if high_first { u16::from_be_bytes } else { u16::from_le_bytes };
             let units: Vec<u16> = chunk.as_chunks().0.iter().map(|&pair| unit(pair)).collect();
+            self.is_standard_input = false;
             self.source = Box::new(io::Cursor::new(String::from_utf16_lossy(&units)));
             return self.read();
         }
@@ -99,6 +129,7 @@ impl Lines {
     pub(crate) fn next_batch(&mut self) -> Result<Vec<Line>> {
         let mut lines = Vec::new();
         while lines.is_empty() {
+            self.wait()?;
             let chunk = self.read().map_err(|cause| Error::io(Path::new(&self.name), cause))?;
             if chunk.is_empty() {
                 lines.extend((!self.pending.is_empty()).then(|| self.finish_line()));

@@ -4,12 +4,15 @@ pub(crate) mod atomic;
 pub(crate) mod block;
 pub(crate) mod budget;
 pub(crate) mod error;
+pub(crate) mod fork;
 pub(crate) mod lines;
 pub(crate) mod memo;
+pub(crate) mod memory;
 pub(crate) mod parallel;
 pub(crate) mod progress;
 pub(crate) mod random;
 pub(crate) mod rows;
+pub(crate) mod spill;
 pub(crate) mod table;
 pub(crate) mod words;
 

@@ -8,13 +8,52 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use parking_lot::Mutex;
+use rayon::ThreadPool;
 use rayon::prelude::*;
 
 use super::error::Result;
+use super::fork;
+
+/// A fork leaves the threads of rayon's own pool behind, so a child has a pool of its own.
+fn pool_after_fork() -> Option<&'static ThreadPool> {
+    static POOL: Mutex<Option<(u32, &ThreadPool)>> = Mutex::new(None);
+    let generation = fork::generation();
+    if generation == 0 {
+        return None;
+    }
+    let mut pool = POOL.lock();
+    pool.take_if(|pool| pool.0 != generation);
+    let start = || rayon::ThreadPoolBuilder::new().build().expect("threads for the pool");
+    Some(pool.get_or_insert_with(|| (generation, Box::leak(Box::new(start())))).1)
+}
+
+/// Runs `work`, which may use rayon's iterators, where there are threads for them.
+fn pooled<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    match pool_after_fork() {
+        Some(pool) => pool.install(work),
+        None => work(),
+    }
+}
+
+fn scope<'a, T>(work: impl FnOnce(&rayon::Scope<'a>) -> T) -> T {
+    match pool_after_fork() {
+        Some(pool) => pool.in_place_scope(work),
+        None => rayon::in_place_scope(work),
+    }
+}
+
+fn threads() -> usize {
+    pool_after_fork().map_or_else(rayon::current_num_threads, ThreadPool::current_num_threads)
+}
+
+/// Whether other threads could share this one's work. Inside a pool they have their own.
+pub(crate) fn has_helpers() -> bool {
+    rayon::current_thread_index().is_none() && threads() > 1
+}
 
 /// Runs `work` on every number below `count`, and stops soon after an error.
 pub(crate) fn each(count: usize, work: &(dyn Fn(usize) -> Result<()> + Sync)) -> Result<()> {
-    (0..count).into_par_iter().with_max_len(1).try_for_each(work)
+    pooled(|| (0..count).into_par_iter().with_max_len(1).try_for_each(work))
 }
 
 /// Cuts `0..count` into enough runs to keep every thread busy, and gives their results in order.
@@ -22,7 +61,7 @@ pub(crate) fn runs<U: Send>(
     count: usize,
     work: impl Fn(Range<usize>) -> Result<U> + Sync,
 ) -> Result<Vec<U>> {
-    let length = count.div_ceil(32 * rayon::current_num_threads()).max(1);
+    let length = count.div_ceil(32 * threads()).max(1);
     let results: Vec<Mutex<Option<U>>> =
         (0..count.div_ceil(length)).map(|_| Mutex::new(None)).collect();
     each(results.len(), &|run| {
@@ -65,9 +104,8 @@ pub(crate) fn totals<const N: usize>(
     Ok(parts.into_iter().fold([0; N], add))
 }
 
-/// Sorts keys, each with the place of its item.
-pub(crate) fn sort(keys: &mut [(i64, usize)]) {
-    keys.par_sort_unstable();
+pub(crate) fn sort<T: Ord + Send>(items: &mut [T]) {
+    pooled(|| items.par_sort_unstable());
 }
 
 /// Makes results in parallel and consumes them in order, a page at a time. The calling thread
@@ -81,13 +119,13 @@ pub(crate) fn pipeline<U: Send>(
     let page = |start: usize| tabulate(PAGE.min(count - start), &|at| prepare(start + at));
     let mut ready = None;
     for start in (0..count).step_by(PAGE) {
-        if rayon::current_num_threads() == 1 {
+        if threads() == 1 {
             // One thread means one: nothing overlaps.
             consume(page(start)?)?;
             continue;
         }
         let mut prepared = Ok(Vec::new());
-        rayon::in_place_scope(|scope| {
+        scope(|scope| {
             scope.spawn(|_| prepared = page(start));
             ready.take().map_or(Ok(()), &mut *consume)
         })?;
@@ -104,8 +142,8 @@ pub(crate) fn race<T: Send>(work: &(dyn Fn() -> T + Sync)) -> T {
         let result = work();
         first.lock().get_or_insert(result);
     };
-    rayon::in_place_scope(|scope| {
-        (1..rayon::current_num_threads()).for_each(|_| scope.spawn(|_| run()));
+    scope(|scope| {
+        (1..threads()).for_each(|_| scope.spawn(|_| run()));
         run();
     });
     first.into_inner().expect("the caller has a result")

@@ -1,15 +1,18 @@
 //! How long jobs say where they are, without knowing who listens.
 
-pub(crate) trait Progress: Sync {
-    /// A new stage of `total` steps begins.
+/// A listener to long jobs, for [`Limits::progress`](crate::Limits::progress). Any thread may
+/// call it.
+pub trait Progress: Send + Sync {
+    /// A new stage of `total` steps begins. A total of 0 is unknown.
     fn stage(&self, _title: &str, _total: u64) {}
 
+    /// So many more steps of the stage are done.
     fn advance(&self, _steps: u64) {}
 
-    /// Something worth a line of its own.
+    /// Something that a user should know, such as how some input was read.
     fn note(&self, _message: &str) {}
 }
 
-pub(crate) struct Silent;
+pub(super) struct Silent;
 
 impl Progress for Silent {}

@@ -9,8 +9,9 @@ use std::sync::atomic::{AtomicPtr, AtomicU64};
 
 use parking_lot::Mutex;
 
-use super::block::{Block, prefetch};
+use super::block::{Block, Words, prefetch};
 use super::error::Result;
+use super::memory::{Charge, Meter};
 use super::scatter;
 
 const SHARD_BITS: u32 = 3;
@@ -27,15 +28,14 @@ pub(crate) struct Table {
     writers: [Writer; 1 << SHARD_BITS],
 }
 
-#[derive(Default)]
 #[repr(align(128))]
 struct Writer(Mutex<Shard>);
 
-#[derive(Default)]
 struct Shard {
     len: usize,
     /// Outgrown blocks stay mapped, because a reader may still be inside one.
-    blocks: Vec<Block>,
+    blocks: Vec<Words>,
+    charge: Charge,
 }
 
 #[inline(always)]
@@ -68,8 +68,9 @@ fn fill(slot: &Slot, hash: u64, number: u32) {
 }
 
 impl Table {
-    pub(crate) fn new() -> Self {
-        Self { slots: Default::default(), writers: Default::default() }
+    pub(crate) fn new(meter: &Meter) -> Self {
+        let shard = || Shard { len: 0, blocks: Vec::new(), charge: meter.charge(0) };
+        Self { slots: Default::default(), writers: std::array::from_fn(|_| Writer(shard().into())) }
     }
 
     #[inline(always)]
@@ -126,19 +127,20 @@ impl Table {
     fn grow(&self, shard: &mut Shard, hash: u64) -> Result<()> {
         let old = self.slots(hash);
         let bits = if old.is_empty() { FIRST_BITS } else { old.len().ilog2() as usize + 1 };
-        let block = Block::new(size_of::<Slot>() << bits)?;
-        let new = block.words().as_chunks::<2>().0;
+        let block = Words::from(Block::new(size_of::<Slot>() << bits)?);
+        let new = block.as_chunks::<2>().0;
         for [hash, number] in old {
             let (hash, number) = (hash.load(Relaxed), number.load(Relaxed) as u32);
             if number != 0 {
                 fill(find(new, hash).expect("a new block has slots").0, hash, number);
             }
         }
-        let tagged = block.as_ptr().cast::<Slot>().map_addr(|address| address | bits);
+        let tagged = new.as_ptr().cast_mut().map_addr(|address| address | bits);
         self.slots[shard_of(hash)].store(tagged, Release);
         if let Some(outgrown) = shard.blocks.last() {
             outgrown.release();
         }
+        shard.charge.set(size_of::<Slot>() << bits);
         shard.blocks.push(block);
         Ok(())
     }
@@ -150,7 +152,7 @@ mod tests {
 
     #[test]
     fn threads_agree_on_the_first_number_written_while_it_grows() {
-        let table = Table::new();
+        let table = Table::new(&Meter::default());
         let fill = |thread: u32| -> Vec<u32> {
             let number = |key: u32| {
                 let mine = NonZeroU32::new(key * 4 + thread).unwrap();

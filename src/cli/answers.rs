@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::SeqCst;
+use std::time::{Duration, Instant};
 
 use clap::Args;
 
 use super::context::{Context, complain, wrong_call};
 use super::options::Catalogues;
+use crate::base::budget::Budget;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::parallel;
 use crate::base::rows::{Cell, Sink, Table, row};
@@ -20,6 +21,9 @@ use crate::value::{Answer, Values};
 
 /// Fewer lines than this are answered in turn, so that each can use every thread.
 const SHARED_OUT: usize = 32;
+
+/// How long easy lines are still answered after a timeout.
+const GRACE: Duration = Duration::from_millis(100);
 
 #[derive(Args)]
 struct Input {
@@ -66,19 +70,19 @@ impl Input {
             );
         }
         let piped = self.input.as_ref().is_some_and(|path| path.as_os_str() == "-");
-        let mut file = self.input.map(|path| Positions::open(&path, self.pictures)).transpose()?;
-        let mut answerer = start(&context.values)?;
+        let budget = &context.values.arena().budget;
+        let file =
+            self.input.map(|path| Positions::open(&path, self.pictures, budget)).transpose()?;
+        let is_calc = columns.starts_with("expression");
+        let mut file = file.map(|file| if is_calc { file.of_expressions() } else { file });
+        let (mut answerer, mut late) = (start(&context.values)?, None);
         context.out.columns(columns)?;
         let mut entries: Vec<Entry> =
             arguments.iter().map(|text| Entry::new(0, Ok(text.trim().into()))).collect();
         loop {
             let mut rest = &entries[..];
             while !rest.is_empty() {
-                let shared = rest.len() >= SHARED_OUT && !answerer.is_sequential();
-                let answers: Vec<Result<Rows>> = match shared {
-                    true => parallel::map(rest, |entry| Ok(answerer.answer(entry)))?,
-                    false => vec![answerer.answer(&rest[0])],
-                };
+                let answers = attempt(&*answerer, rest, late, &context.values.arena().budget)?;
                 let mut spent = None;
                 for answer in answers {
                     let entry = rest.split_off_first().expect("an entry for each answer");
@@ -86,29 +90,32 @@ impl Input {
                         Some(file) if entry.line > 0 => file.place(entry.line, cause),
                         _ => cause,
                     };
-                    spent = print(entry, answer.map_err(place), columns, context)?;
-                    if spent.is_some() {
-                        break;
+                    spent =
+                        print(entry, answer.map_err(place), (columns, late.is_some()), context)?;
+                    match spent {
+                        Some(ErrorKind::Timeout) if !piped => {
+                            _ = late.get_or_insert(Instant::now())
+                        }
+                        Some(_) => break,
+                        None => {}
                     }
                 }
                 match spent {
-                    None => {}
-                    // A program that holds the pipe open can go on to easier questions.
-                    Some(kind) if piped && kind != ErrorKind::Interrupted => {
+                    Some(ErrorKind::Interrupted) => return answerer.flush(),
+                    // Easier questions may follow. On a pipe each has the whole timeout.
+                    Some(kind) if piped || kind == ErrorKind::Memory => {
                         answerer.flush()?;
                         drop(answerer);
-                        context.renew_values()?;
+                        context.renew_values(piped)?;
                         answerer = start(&context.values)?;
                     }
-                    Some(_) => return answerer.flush(),
+                    _ => {}
                 }
             }
             answerer.flush()?;
             let Some(file) = &mut file else { return Ok(()) };
             context.out.flush()?;
-            context.idle.store(true, SeqCst);
             entries = file.next_batch()?;
-            context.idle.store(false, SeqCst);
             if entries.is_empty() {
                 return Ok(());
             }
@@ -119,11 +126,36 @@ impl Input {
     }
 }
 
-/// Prints one line's answer. If a budget ran out on it, says which.
+/// The answers to the first of these lines, or to them all. Once time has run out, at `late`, a
+/// line is answered only if that takes next to no work, and only for a moment longer.
+fn attempt(
+    answerer: &dyn Answerer,
+    entries: &[Entry],
+    late: Option<Instant>,
+    budget: &Budget,
+) -> Result<Vec<Result<Rows>>> {
+    let answer = |entry| match late {
+        None => budget.step_by(64).and_then(|()| answerer.answer(entry)),
+        Some(late) if late.elapsed() > GRACE => {
+            budget.check_time().and_then(|()| answerer.answer(entry))
+        }
+        Some(_) => {
+            budget.start_steps();
+            answerer.answer(entry)
+        }
+    };
+    match entries.len() >= SHARED_OUT && !answerer.is_sequential() && late.is_none() {
+        true => parallel::tabulate(entries.len(), &|at| Ok(answer(&entries[at]))),
+        false => Ok(vec![answer(&entries[0])]),
+    }
+}
+
+/// Prints one line's answer. If a budget ran out on it, says which. Once it is `late`, the
+/// timeout is not reported again.
 fn print(
     entry: &Entry,
     answer: Result<Rows>,
-    columns: &str,
+    (columns, late): (&str, bool),
     context: &mut Context,
 ) -> Result<Option<ErrorKind>> {
     let echo = entry.text.as_deref().map_or(Cell::Null, |text| Cell::Shape(text.into()));
@@ -142,7 +174,9 @@ fn print(
         Err(cause) => cause,
     };
     context.failed = true;
-    complain(&cause);
+    if !late || cause.kind() != ErrorKind::Timeout {
+        complain(&cause);
+    }
     let mut cells = vec![echo];
     if cause.is_exhaustion() {
         let unknown =
@@ -181,7 +215,7 @@ struct Valuer<P: Ruleset> {
 
 impl<P: Ruleset> Answerer for Valuer<P> {
     fn answer(&self, entry: &Entry) -> Result<Rows> {
-        let position = entry.position()?;
+        let position = entry.position(&self.values.arena().budget)?;
         let found = match self.probe {
             true => self.oracle.probe(&position)?.map(|g| (g, Source::Catalogue)),
             false => Some(self.oracle.value(&position)?),
@@ -218,7 +252,7 @@ impl Value {
         let columns = format!("position {} source", Facts::COLUMNS);
         self.input.answer(self.positions, &columns, context, &|values| with_ruleset!(ruleset, P => {
             let (oracle, values) = (shelf.oracle::<P>(values)?, values.clone());
-            Ok(Box::new(Valuer { values, oracle, facts: Facts::default(), probe, grow: shelf.grow }))
+            Ok(Box::new(Valuer { facts: Facts::new(values.arena()), values, oracle, probe, grow: shelf.grow }))
         }))
     }
 }
@@ -253,7 +287,7 @@ impl Calc {
             format!("expression {}", Facts::COLUMNS),
         );
         input.answer(self.expressions, &columns, context, &|values| {
-            Ok(Box::new((Calculator::new(values), Facts::default())))
+            Ok(Box::new((Calculator::new(values), Facts::new(values.arena()))))
         })
     }
 }
@@ -267,10 +301,10 @@ pub(super) struct Normalize {
     input: Input,
 }
 
-impl Answerer for crate::rules::Builtin {
+impl Answerer for (crate::rules::Builtin, Values) {
     fn answer(&self, entry: &Entry) -> Result<Rows> {
         let table = Table::collect(
-            |sink| with_ruleset!(self, P => positions::normalize::<P>(&entry.position()?, sink)),
+            |sink| with_ruleset!(self.0, P => positions::normalize::<P>(self.1.arena(), &entry.position(&self.1.arena().budget)?, sink)),
         )?;
         Ok(table.rows.into_iter().map(|cells| (cells.into(), None)).collect())
     }
@@ -279,6 +313,8 @@ impl Answerer for crate::rules::Builtin {
 impl Normalize {
     pub(super) fn run(self, context: &mut Context) -> Result<()> {
         let (ruleset, columns) = (context.ruleset(), format!("position {}", positions::NORMALIZE));
-        self.input.answer(self.positions, &columns, context, &|_| Ok(Box::new(ruleset)))
+        self.input.answer(self.positions, &columns, context, &|values| {
+            Ok(Box::new((ruleset, values.clone())))
+        })
     }
 }

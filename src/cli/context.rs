@@ -18,7 +18,8 @@ use crate::base::progress::Progress;
 use crate::base::rows::Cell;
 use crate::ingest::Builder;
 use crate::render::{Output, plain};
-use crate::rules::Builtin;
+use crate::rules::{Builtin, Ruleset, read};
+use crate::store::Catalogue;
 use crate::value::Values;
 
 /// One line on standard error. If that is closed too, there is nobody left to tell.
@@ -85,8 +86,6 @@ pub(super) struct Context {
     pub(super) has_timeout: bool,
     limits: Limits,
     interrupted: Arc<AtomicBool>,
-    /// Set while nothing is unwritten, so that Ctrl-C can end the program at once.
-    pub(super) idle: Arc<AtomicBool>,
 }
 
 impl Context {
@@ -101,19 +100,22 @@ impl Context {
         }
         let interrupted = Arc::new(AtomicBool::new(false));
         let flag = interrupted.clone();
-        let limits = Limits::new().interrupt(move || flag.load(SeqCst));
+        let bar = Arc::<Bar>::default();
+        let limits = Limits::new()
+            .whole_process()
+            .progress(bar.clone())
+            .interrupt(move || flag.load(SeqCst));
         let limits = common.max_memory.into_iter().fold(limits, Limits::max_memory);
         let limits = common.timeout.into_iter().fold(limits, Limits::timeout);
         Ok(Self {
             values: Values::try_new(limits.clone())?,
             out: Output::new(common.format, BufWriter::with_capacity(1 << 16, io::stdout())),
-            bar: Arc::default(),
+            bar,
             named_ruleset: common.ruleset,
             failed: false,
             has_timeout: common.timeout.is_some(),
             limits,
             interrupted,
-            idle: Arc::default(),
         })
     }
 
@@ -123,15 +125,17 @@ impl Context {
     }
 
     /// Starts again with an empty arena, to free the memory of the old one.
-    pub(super) fn renew_values(&mut self) -> Result<()> {
-        Values::try_new(self.limits.clone()).map(|values| self.values = values)
+    pub(super) fn renew_values(&mut self, restart_clock: bool) -> Result<()> {
+        let budget = &self.values.arena().budget;
+        Values::try_new(if restart_clock { self.limits.clone() } else { budget.remaining() })
+            .map(|values| self.values = values)
     }
 
     /// For a command that writes: Ctrl-C asks it to stop, and a second one insists.
     pub(super) fn catch_interrupts(&self) {
-        let (interrupted, idle) = (self.interrupted.clone(), self.idle.clone());
+        let interrupted = self.interrupted.clone();
         let handler = move || {
-            if interrupted.swap(true, SeqCst) || idle.load(SeqCst) {
+            if interrupted.swap(true, SeqCst) {
                 say("error: interrupted");
                 std::process::exit(1);
             }
@@ -142,7 +146,15 @@ impl Context {
 
     pub(super) fn builder(&self, path: &Path) -> Result<Builder> {
         self.catch_interrupts();
-        Ok(Builder::open(path, &self.values)?.reporting_to(self.bar.clone()))
+        Builder::open(path, &self.values)
+    }
+
+    pub(super) fn catalogue(&self, path: impl AsRef<Path>) -> Result<Catalogue> {
+        Catalogue::open_within(path, &self.values)
+    }
+
+    pub(super) fn position<P: Ruleset>(&self, text: &str) -> Result<P> {
+        read(&self.values.arena().budget, text)
     }
 
     pub(super) fn finish(&mut self, succeeded: bool) -> Result<()> {

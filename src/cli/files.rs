@@ -8,10 +8,10 @@ use super::context::{Context, complain, wrong_call};
 use super::reports::show;
 use crate::base::error::{Result, error, fail};
 use crate::base::words::count;
-use crate::ingest::{Positions, Shipment, merge, read_games, ship, verify};
+use crate::ingest::{Positions, Shipment, merge, read_games, rebuild, ship, verify};
 use crate::play::Style;
 use crate::rules::{Builtin, with_ruleset};
-use crate::store::{Catalogue, Report, Symmetry, View};
+use crate::store::{Report, Symmetry, View};
 use crate::study::certificate::certificate;
 use crate::study::positions::export;
 
@@ -26,14 +26,27 @@ pub(super) struct Verify {
 
 impl Verify {
     pub(super) fn run(self, context: &mut Context) -> Result<()> {
-        let faults =
-            verify(&Catalogue::open(&self.file)?, self.deep, &context.values, &*context.bar)?;
+        let faults = verify(&context.catalogue(&self.file)?, self.deep, &context.values)?;
         context.bar.clear();
         if faults.is_empty() {
             return show(&self.file, &Report::of(View::Info), context);
         }
         faults.iter().for_each(|fault| complain(&error!(Damaged, "{fault}").in_file(&self.file)));
         fail!(Damaged, "{} is damaged: {}", self.file.display(), count(faults.len(), "fault"))
+    }
+}
+
+#[derive(Args)]
+pub(super) struct Rebuild {
+    /// The catalogue
+    file: PathBuf,
+}
+
+impl Rebuild {
+    pub(super) fn run(self, context: &mut Context) -> Result<()> {
+        context.catch_interrupts();
+        rebuild(&self.file, &context.values)?;
+        show(&self.file, &Report::of(View::Info), context)
     }
 }
 
@@ -61,15 +74,28 @@ pub(super) struct Ship {
     /// The terms of its use [default: the catalogue's own, or unspecified]
     #[arg(long, value_name = "TEXT", alias = "license")]
     licence: Option<String>,
+    /// Add indexes for looking regions up by shape and by value in SQL
+    #[arg(long)]
+    index: bool,
+    /// Replace OUT even if it is a working catalogue
+    #[arg(long)]
+    force: bool,
 }
 
 impl Ship {
     pub(super) fn run(self, context: &mut Context) -> Result<()> {
         context.catch_interrupts();
-        let Self { reach, symmetry, description, licence, .. } = self;
-        let shipment =
-            Shipment { reach, top: self.sweep.zip(self.top), symmetry, description, licence };
-        ship(&Catalogue::open(&self.file)?, &self.out, &shipment, &context.values, &*context.bar)?;
+        let Self { reach, symmetry, description, licence, index, force, .. } = self;
+        let shipment = Shipment {
+            reach,
+            top: self.sweep.zip(self.top),
+            symmetry,
+            description,
+            licence,
+            index,
+            force,
+        };
+        ship(&context.catalogue(&self.file)?, &self.out, &shipment, &context.values)?;
         show(&self.out, &Report::of(View::Info), context)
     }
 }
@@ -86,7 +112,7 @@ pub(super) struct Merge {
 impl Merge {
     pub(super) fn run(self, context: &mut Context) -> Result<()> {
         context.catch_interrupts();
-        merge(&self.out, &self.inputs, &context.values, &*context.bar)?;
+        merge(&self.out, &self.inputs, &context.values)?;
         show(&self.out, &Report::of(View::Info), context)
     }
 }
@@ -112,11 +138,12 @@ pub(super) struct Import {
 
 impl Import {
     pub(super) fn run(self, context: &mut Context) -> Result<()> {
+        let budget = &context.values.arena().budget;
         // The whole input is read and checked before the catalogue is touched.
-        let input = Positions::open(&self.input, self.pictures)?;
+        let input = Positions::open(&self.input, self.pictures, budget)?;
         with_ruleset!(context.ruleset(), P => match &self.sweep {
-            Some(name) => read_games::<P>(input, name, self.reach).and_then(|games| context.builder(&self.file)?.import_games(games)),
-            None => input.regions::<P>().and_then(|regions| context.builder(&self.file)?.import(regions)),
+            Some(name) => read_games::<P>(input, name, self.reach, budget).and_then(|games| context.builder(&self.file)?.import_games(games)),
+            None => input.regions::<P>(budget).and_then(|regions| context.builder(&self.file)?.import(regions)),
         })?;
         let report =
             self.sweep.map_or(Report::of(View::Info), |name| Report::of(View::Sweeps).sweep(&name));
@@ -140,7 +167,7 @@ pub(super) struct Export {
 
 impl Export {
     pub(super) fn run(self, context: &mut Context) -> Result<()> {
-        let catalogue = self.file.map(Catalogue::open).transpose()?;
+        let catalogue = self.file.map(|file| context.catalogue(file)).transpose()?;
         if let Some(position) = self.certificate {
             if context.ruleset() != Builtin::Domineering {
                 wrong_call("certificates are for Domineering alone");
@@ -151,7 +178,7 @@ impl Export {
         let catalogue = catalogue.expect("clap requires one or the other");
         let rulesets = match &context.named_ruleset {
             Some(name) => vec![catalogue.ruleset(Some(name))?],
-            None => catalogue.rulesets().map(String::from).collect(),
+            None => catalogue.rulesets()?,
         };
         export(
             &catalogue,

@@ -1,6 +1,6 @@
 //! Commands that compute at length: `build`, `enumerate`, `sweep` and `match`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
 
@@ -11,18 +11,12 @@ use crate::base::error::Result;
 use crate::base::lines::Lines;
 use crate::base::rows::{Cell, Sink, row};
 use crate::eval::Evaluator;
-use crate::ingest::{Builder, Enumeration, Recipe, Sweep};
+use crate::ingest::{Enumeration, Recipe, Sweep};
 use crate::play::{Agent, Boards, Strategy, play_match};
 use crate::rules::tuning::Fit;
 use crate::rules::{Ruleset, with_ruleset};
-use crate::store::{Catalogue, Report, Shard, SweepPlan, View};
+use crate::store::{Report, Shard, View};
 use crate::value::{Dyadic, check_day};
-
-/// Opening a shipped file to write changes its bytes, so a refusal must come before that.
-fn builder_for(file: &Path, sweeps: &[SweepPlan], context: &Context) -> Result<Builder> {
-    Catalogue::open(file).map_or(Ok(()), |catalogue| catalogue.admits(sweeps))?;
-    context.builder(file)
-}
 
 #[derive(Args)]
 pub(super) struct Build {
@@ -41,7 +35,7 @@ impl Build {
             }
             None => Recipe::parse(Recipe::STANDARD, "the standard recipe")?,
         };
-        recipe.run(&mut builder_for(&self.file, &recipe.sweeps, context)?)?;
+        recipe.run(&mut context.builder(&self.file)?)?;
         headlines(&self.file, recipe.sweeps.first().map(|plan| &*plan.name), context)
     }
 }
@@ -85,6 +79,9 @@ impl Enumerate {
         });
         self.days.map_or(Ok(()), check_day)?;
         job.iter().try_for_each(|job| with_ruleset!(ruleset, P => job.check::<P>()))?;
+        job.iter()
+            .flat_map(|job| &job.base)
+            .try_for_each(|base| context.catalogue(base).map(drop))?;
         let mut builder = context.builder(&self.file)?;
         self.days.map_or(Ok(()), |day| builder.days(day))?;
         job.iter().try_for_each(|job| with_ruleset!(ruleset, P => job.run::<P>(&mut builder)))?;
@@ -127,6 +124,9 @@ pub(super) struct SweepJob {
     /// Also store each region that the player evaluated while choosing
     #[arg(long)]
     grow: bool,
+    /// Also store the values of the regions that it meets, up to this size. 20 is quick
+    #[arg(long, value_name = "N")]
+    evaluate: Option<u32>,
     /// Only part K of N of each board's games, from 1. `merge` adds the parts up
     #[arg(long, value_name = "K/N")]
     shard: Option<Shard>,
@@ -137,9 +137,10 @@ impl SweepJob {
         let (name, settings) =
             (self.name.as_deref().unwrap_or(self.player.name()), &self.games.settings);
         with_ruleset!(context.ruleset(), P => {
-            let mut sweep = Sweep::<P>::new(name, self.player).boards(self.games.boards()?).seed(settings.seed).grow(self.grow);
+            let mut sweep = Sweep::<P>::new(name, self.player).boards(self.games.boards()?).seed(settings.seed).grow(self.grow).evaluate(self.evaluate.unwrap_or(0));
             (sweep.style, sweep.shard) = (settings.style(self.player), self.shard.unwrap_or(Shard::WHOLE));
-            builder_for(&self.file, &[sweep.plan()?.0], context)?.sweep(&sweep)
+            sweep.plan()?;
+            context.builder(&self.file)?.sweep(&sweep)
         })?;
         show(&self.file, &Report::of(View::Sweeps).sweep(name), context)
     }
@@ -166,7 +167,7 @@ impl Match {
         let wins = with_ruleset!(context.ruleset(), P => {
             let (boards, evaluator) = (self.games.boards::<P>()?, Evaluator::new(&context.values));
             let agent = |strategy| Agent::new(&evaluator, settings.style(strategy), boards.largest());
-            play_match([&agent(self.left)?, &agent(self.right)?], &boards, (settings.seed, self.swap), &*context.bar)
+            play_match([&agent(self.left)?, &agent(self.right)?], &boards, (settings.seed, self.swap))
         })?;
         let games = wins[0] + wins[1];
         context.bar.clear();

@@ -97,6 +97,8 @@ commands!(Command {
     Reachable(records::Reachable) "reachable '##.#.|##...|....#|#...#|..###'",
     /// Check that a catalogue is sound
     Verify(files::Verify) "verify catalogue.db --deep",
+    /// Derive a catalogue's counts and ranks again, in the newest format
+    Rebuild(files::Rebuild) "rebuild catalogue.db",
     /// Write one compact file to publish, and its SHA-256
     Ship(files::Ship) "ship catalogue.db small.db --reach 6",
     /// Add catalogues to another, which is made if there is none

@@ -21,7 +21,7 @@ pub(super) struct Moves {
 impl Moves {
     pub(super) fn run(self, context: &mut Context) -> Result<()> {
         with_ruleset!(context.ruleset(), P => {
-            moves(&Evaluator::<P>::new(&context.values), &self.position.parse()?, &mut context.out)
+            moves(&Evaluator::<P>::new(&context.values), &context.position(&self.position)?, &mut context.out)
         })
     }
 }
@@ -111,7 +111,7 @@ impl Split {
             self.after_column.map(Boundary::AfterColumn).or(self.after_row.map(Boundary::AfterRow));
         let boundary = straight.unwrap_or(Boundary::Sites(self.part));
         with_ruleset!(context.ruleset(), P => {
-            split::<P>(&context.values, &self.position.parse()?, &boundary, self.count_only, &mut context.out)
+            split::<P>(&context.values, &context.position(&self.position)?, &boundary, self.count_only, &mut context.out)
         })
     }
 }

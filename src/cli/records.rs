@@ -98,7 +98,7 @@ impl Reachable {
     pub(super) fn run(self, context: &mut Context) -> Result<()> {
         let budget = &context.values.arena().budget;
         with_ruleset!(context.ruleset(), P => {
-            reachable::<P>(budget, &self.position.parse()?, self.board, &mut context.out)
+            reachable::<P>(budget, &context.position(&self.position)?, self.board, &mut context.out)
         })
     }
 }

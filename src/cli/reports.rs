@@ -9,7 +9,7 @@ use super::pictures::{deliver, extension};
 use crate::base::error::Result;
 use crate::base::words::{choose, quote};
 use crate::render::{Format, page};
-use crate::store::{Catalogue, Filter, Report, Symmetry, View};
+use crate::store::{Filter, Report, Symmetry, View};
 use crate::study::overview::overview;
 use crate::study::positions::find;
 use crate::value::{Class, Dyadic};
@@ -18,7 +18,7 @@ pub(super) fn show(file: &Path, report: &Report, context: &mut Context) -> Resul
     context.bar.clear();
     let report =
         context.named_ruleset.iter().fold(report.clone(), |report, name| report.ruleset(name));
-    Catalogue::open(file)?.stream(&report, &context.values, &mut context.out)
+    context.catalogue(file)?.stream(&report, &context.values, &mut context.out)
 }
 
 /// Several tables for a person. A program gets one, which says what the file holds.
@@ -88,7 +88,7 @@ impl Show {
         let report = report.symmetry(self.symmetry).targets(&self.targets).entries(self.entries);
         if self.report.0.is_none() {
             extension(self.out.as_deref(), &["html", "htm"]);
-            let overview = overview(&Catalogue::open(&self.file)?, &context.values, &report)?;
+            let overview = overview(&context.catalogue(&self.file)?, &context.values, &report)?;
             return deliver(self.out.as_deref(), &page(&overview), context);
         }
         if self.out.is_some() {
@@ -157,7 +157,7 @@ impl Find {
             max_squares: self.squares.into_iter().chain(self.max_squares).min(),
             limit: self.limit,
         };
-        let catalogue = Catalogue::open(&self.file)?;
+        let catalogue = context.catalogue(&self.file)?;
         let ruleset = catalogue.ruleset(context.named_ruleset.as_deref())?;
         find(&catalogue, &context.values, &ruleset, &filter, &mut context.out)
     }

@@ -11,7 +11,6 @@ use crate::base::error::Result;
 use crate::eval::Calculator;
 use crate::play::{Boards, Strategy};
 use crate::rules::{Builtin, with_ruleset};
-use crate::store::Catalogue;
 use crate::study::population::Population;
 use crate::study::{algebra, bridges, chilling, colouring, learning, split};
 use crate::value::Dyadic;
@@ -82,7 +81,7 @@ impl Over {
                 (_, reach, ruleset) => Population::Reach(ruleset, reach.unwrap_or(5)),
             });
         };
-        let catalogue = Catalogue::open(path)?;
+        let catalogue = context.catalogue(path)?;
         let ruleset = catalogue.ruleset(context.named_ruleset.as_deref())?;
         Ok(match self.sweep {
             Some(name) => Population::Sweep(catalogue, name),
@@ -105,7 +104,7 @@ pub(super) struct Chilling {
 impl Chilling {
     fn run(self, context: &mut Context) -> Result<()> {
         let population = self.over.population(Population::Rectangles, context)?;
-        chilling::chilling(&population, self.tax, &context.values, &*context.bar, &mut context.out)
+        chilling::chilling(&population, self.tax, &context.values, &mut context.out)
     }
 }
 
@@ -121,7 +120,7 @@ pub(super) struct Taxes {
 impl Taxes {
     fn run(self, context: &mut Context) -> Result<()> {
         let population = self.over.population(Population::Rectangles, context)?;
-        chilling::taxes(&population, &self.taxes, &context.values, &*context.bar, &mut context.out)
+        chilling::taxes(&population, &self.taxes, &context.values, &mut context.out)
     }
 }
 
@@ -141,7 +140,7 @@ impl Algebra {
     fn run(self, context: &mut Context) -> Result<()> {
         let population = self.cooling.over.population(REGIONS, context)?;
         let sample = (self.cooling.tax, self.pairs, self.seed);
-        algebra::algebra(&population, sample, &context.values, &*context.bar, &mut context.out)
+        algebra::algebra(&population, sample, &context.values, &mut context.out)
     }
 }
 
@@ -212,7 +211,7 @@ pub(super) struct Bridges {
 impl Bridges {
     fn run(self, context: &mut Context) -> Result<()> {
         let population = self.over.population(REGIONS, context)?;
-        bridges::bridges(&population, &context.values, &*context.bar, &mut context.out)
+        bridges::bridges(&population, &context.values, &mut context.out)
     }
 }
 
@@ -242,7 +241,7 @@ impl Convergence {
         with_ruleset!(context.ruleset(), P => {
             let boards = Boards::<P>::or_standard(self.boards.as_deref(), self.games)?;
             let learner = (self.settings.style(self.player), &boards, self.settings.seed);
-            learning::convergence(&context.values, learner, self.entries, &*context.bar, &mut context.out)
+            learning::convergence(&context.values, learner, self.entries, &mut context.out)
         })
     }
 }
@@ -267,7 +266,7 @@ impl Savings {
     fn run(self, context: &mut Context) -> Result<()> {
         with_ruleset!(context.ruleset(), P => {
             let boards = Boards::<P>::parse(&self.boards, Some(self.games))?;
-            learning::savings(&context.values, (&boards, self.seed), self.reach, &*context.bar, &mut context.out)
+            learning::savings(&context.values, (&boards, self.seed), self.reach, &mut context.out)
         })
     }
 }

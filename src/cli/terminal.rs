@@ -11,7 +11,9 @@ use crate::base::random::Random;
 use crate::base::words::quote;
 use crate::eval::Evaluator;
 use crate::play::{Agent, Strategy};
-use crate::rules::{Layout, Player, Ruleset, column_name, components_of, options_of, with_ruleset};
+use crate::rules::{
+    Layout, Player, Ruleset, column_name, components_of, options_within, with_ruleset,
+};
 
 /// Larger regions are shown without a value, which could take seconds.
 const SHOWN_SIZE: usize = 22;
@@ -116,7 +118,7 @@ fn understand<'a, P: Ruleset>(
 
 impl Play {
     pub(super) fn run(self, context: &mut Context) -> Result<()> {
-        with_ruleset!(context.ruleset(), P => self.play::<P>(self.board.parse()?, context))
+        with_ruleset!(context.ruleset(), P => self.play::<P>(context.position(&self.board)?, context))
     }
 
     fn play<P: Ruleset>(&self, mut position: P, context: &mut Context) -> Result<()> {
@@ -150,7 +152,7 @@ impl Play {
                 (position, mover) = (after, you);
             }
             out.text(&format!("\n{}{}", board(&position), regions(&evaluator, &position)?))?;
-            let options = options_of(&position, you)?;
+            let options = options_within(&evaluator.arena().budget, &position, you)?;
             if options.is_empty() {
                 return out.text("You cannot move. You lose.\n");
             }

@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 
 use super::Evaluator;
 use crate::base::error::Result;
-use crate::rules::{Builtin, Ruleset, with_ruleset};
+use crate::rules::{Builtin, Ruleset, read, with_ruleset};
 use crate::value::{Answer, Arena, Id, Values};
 
 /// One evaluator for each ruleset that has been asked for, all making values in one arena.
@@ -35,7 +35,7 @@ impl Calculator {
     }
 
     pub(crate) fn position(&self, ruleset: Builtin, text: &str) -> Result<Id> {
-        with_ruleset!(ruleset, P => self.evaluator::<P>().position(&text.parse()?))
+        with_ruleset!(ruleset, P => self.evaluator::<P>().position(&read(&self.arena().budget, text)?))
     }
 
     pub(crate) fn calculate(&self, text: &str) -> Result<Answer> {

@@ -66,7 +66,12 @@ struct Part<P> {
 impl<P: Ruleset> Evaluator<P> {
     /// An evaluator that makes its values in `values` and keeps to their limits.
     pub fn new(values: &Values) -> Self {
-        Self { values: values.clone(), known: Known::new(), busy: Busy::new(), allowance: None }
+        Self {
+            values: values.clone(),
+            known: Known::new(values.arena()),
+            busy: Busy::new(),
+            allowance: None,
+        }
     }
 
     /// The value of a component, if it takes no more than `allowance` others to find.
@@ -111,11 +116,7 @@ impl<P: Ruleset> Evaluator<P> {
         let (form, negated) = component.memo_form();
         let value = match self.known.get(&form) {
             Some(value) => value,
-            // Inside a pool, the other threads have work of their own.
-            None if rayon::current_thread_index().is_none()
-                && form.size() >= SHARED_SIZE
-                && rayon::current_num_threads() > 1 =>
-            {
+            None if form.size() >= SHARED_SIZE && parallel::has_helpers() => {
                 self.compute_together(&form)?
             }
             None => self.compute(&form, false)?,
@@ -186,6 +187,9 @@ impl<P: Ruleset> Evaluator<P> {
         };
         let mut found = None;
         component.bridges(&mut |bridge| {
+            if component.word().is_none() {
+                self.arena().budget.step_by(component.size())?;
+            }
             let with = bridge.with.each_ref().map(form);
             // The smaller side is the quicker to look up, and the likelier to do without the square.
             let smaller = usize::from(bridge.with[1].size() < bridge.with[0].size());

@@ -7,24 +7,23 @@ use rustc_hash::FxBuildHasher;
 use crate::base::error::Result;
 use crate::base::memo::Memo;
 use crate::base::scatter;
-use crate::base::table::Table;
 use crate::rules::Ruleset;
-use crate::value::Id;
+use crate::value::{Arena, Id, IdTable};
 
 pub(crate) struct Known<P> {
-    words: Table,
+    words: IdTable,
     others: Memo<P, Id>,
 }
 
 impl<P: Ruleset> Known<P> {
-    pub(crate) fn new() -> Self {
-        Self { words: Table::new(), others: Memo::default() }
+    pub(crate) fn new(arena: &Arena) -> Self {
+        Self { words: IdTable::new(arena.meter()), others: Memo::new(arena.meter()) }
     }
 
     #[inline(always)]
     pub(crate) fn get(&self, form: &P) -> Option<Id> {
         match form.word() {
-            Some(word) => self.words.get(word).map(Id::from_bits),
+            Some(word) => self.words.get(word),
             None => self.others.get(form),
         }
     }
@@ -38,7 +37,7 @@ impl<P: Ruleset> Known<P> {
 
     pub(crate) fn insert(&self, form: &P, value: Id) -> Result<()> {
         match form.word() {
-            Some(word) => _ = self.words.get_or_insert(word, || Ok(value.bits()))?,
+            Some(word) => _ = self.words.get_or_insert(word, value)?,
             None => self.others.insert(form.clone(), value),
         }
         Ok(())

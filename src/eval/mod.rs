@@ -4,7 +4,7 @@ mod calc;
 mod evaluator;
 mod memo;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 
 pub(crate) use calc::Calculator;
 pub use evaluator::Evaluator;

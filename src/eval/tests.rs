@@ -11,7 +11,7 @@ use crate::rules::{
 };
 use crate::value::{Arena, Class, Id, Values};
 
-fn naive<P: Ruleset>(arena: &Arena, position: &P, known: &mut HashMap<P, Id>) -> Id {
+pub(crate) fn naive<P: Ruleset>(arena: &Arena, position: &P, known: &mut HashMap<P, Id>) -> Id {
     if let Some(&g) = known.get(position) {
         return g;
     }

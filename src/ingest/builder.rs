@@ -1,14 +1,12 @@
 //! A catalogue that is open for jobs.
 
 use std::path::Path;
-use std::sync::Arc;
 
 use super::enumerate::Enumeration;
 use super::recipe::Recipe;
 use super::sweep::Sweep;
 use crate::base::error::Result;
 use crate::base::parallel;
-use crate::base::progress::{Progress, Silent};
 use crate::rules::Ruleset;
 use crate::store::{Catalogue, Region, Writer};
 use crate::value::Values;
@@ -31,19 +29,14 @@ pub struct Builder {
     pub(super) values: Values,
     pub(super) catalogue: Catalogue,
     pub(super) writer: Writer,
-    pub(super) progress: Arc<dyn Progress + Send>,
 }
 
 impl Builder {
     /// Opens a catalogue to add to it, creating the file if there is none.
     pub fn open(path: impl AsRef<Path>, values: &Values) -> Result<Self> {
         let writer = Writer::open(path.as_ref(), values)?;
-        let catalogue = Catalogue::open(path)?;
-        Ok(Self { values: values.clone(), catalogue, writer, progress: Arc::new(Silent) })
-    }
-
-    pub(crate) fn reporting_to(self, progress: Arc<dyn Progress + Send>) -> Self {
-        Self { progress, ..self }
+        let catalogue = Catalogue::open_within(path, values)?;
+        Ok(Self { values: values.clone(), catalogue, writer })
     }
 
     /// Stores every region of `P` up to this size, with its value.
@@ -86,7 +79,7 @@ impl Builder {
                 let ruleset = batch.ruleset(ruleset)?;
                 page.iter().flatten().try_for_each(|region| batch.region(ruleset, region).map(drop))
             })?;
-            self.progress.advance(page.len() as u64);
+            self.values.arena().budget.progress().advance(page.len() as u64);
             self.values.arena().budget.check()
         })
     }

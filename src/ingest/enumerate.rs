@@ -6,6 +6,7 @@ use parking_lot::Mutex;
 
 use super::builder::Builder;
 use crate::base::error::Result;
+use crate::base::memory::Charge;
 use crate::base::parallel;
 use crate::eval::Evaluator;
 use crate::rules::Ruleset;
@@ -35,8 +36,7 @@ impl Enumeration {
     /// Refuses a job that cannot start, before any file is made.
     pub(crate) fn check<P: Ruleset>(&self) -> Result<()> {
         check_reach::<P>(self.reach as usize)?;
-        P::batches(self.reach.min(2) as usize, self.fit)?;
-        self.base.as_ref().map_or(Ok(()), |base| Catalogue::open(base).map(drop))
+        P::batches(self.reach.min(2) as usize, self.fit).map(drop)
     }
 
     fn scope(&self) -> String {
@@ -48,7 +48,9 @@ impl Enumeration {
     pub(crate) fn run<P: Ruleset>(&self, builder: &mut Builder) -> Result<()> {
         self.check::<P>()?;
         let (values, scope) = (builder.values.clone(), self.scope());
-        let base = self.base.as_ref().map(Catalogue::open).transpose()?;
+        let progress = values.arena().budget.progress();
+        let base =
+            self.base.as_ref().map(|base| Catalogue::open_within(base, &values)).transpose()?;
         let files = || base.iter().chain([&builder.catalogue]);
         let mut sizes = Vec::new();
         for size in 1..=self.reach {
@@ -64,16 +66,17 @@ impl Enumeration {
         // A shard needs few regions of the size just below its own: computing beats loading.
         let loaded = self.reach.saturating_sub(if self.shard == Shard::WHOLE { 0 } else { 2 });
         for file in files() {
-            builder.progress.stage("reading the smaller regions", 0);
+            progress.stage("reading the smaller regions", 0);
             file.each_valued(&values, 0..=loaded as usize, |region, g| {
                 evaluator.learn(&region, g)
             })?;
         }
         let arena = values.arena();
         for size in sizes {
-            builder.progress.stage(&format!("listing size {size}"), 0);
-            let (regions, order) = self.list::<P>(arena, size as usize)?;
-            builder.progress.stage(&format!("size {size}"), regions.len() as u64);
+            progress.stage(&format!("listing size {size}"), 0);
+            let mut charge = arena.meter().charge(0);
+            let (regions, order) = self.list::<P>(arena, size as usize, &mut charge)?;
+            progress.stage(&format!("size {size}"), regions.len() as u64);
             builder.store(P::NAME, order.len(), &|at| {
                 let (key, region) = (order[at].0, &regions[order[at].1]);
                 // No larger region will ask for one of the last size, so those are not remembered.
@@ -97,10 +100,19 @@ impl Enumeration {
     }
 
     /// This shard's regions of one size, and their keys in order, in which they append to the table.
-    fn list<P: Ruleset>(&self, arena: &Arena, size: usize) -> Result<(Vec<P>, Order)> {
-        let batches = P::batches(size, self.fit)?.into_iter().skip(self.shard.index as usize - 1);
+    fn list<P: Ruleset>(
+        &self,
+        arena: &Arena,
+        size: usize,
+        charge: &mut Charge,
+    ) -> Result<(Vec<P>, Order)> {
+        let batches = arena
+            .budget
+            .watch(|| P::batches(size, self.fit))??
+            .into_iter()
+            .skip(self.shard.index as usize - 1);
         let batches: Vec<_> = batches.step_by(self.shard.count as usize).collect();
-        let all = Mutex::new((Vec::new(), Vec::new()));
+        let all = Mutex::new((Vec::new(), Vec::new(), charge));
         parallel::each(batches.len(), &|at| {
             let (mut found, mut keys) = (Vec::new(), Vec::new());
             batches[at](&mut |region| {
@@ -108,14 +120,15 @@ impl Enumeration {
                 found.push(region);
                 arena.budget.step()
             })?;
-            let (regions, order) = &mut *all.lock();
+            let (regions, order, charge) = &mut *all.lock();
+            charge.set((regions.len() + found.len()) * size_of::<(P, i64, usize)>());
             arena.budget.reserve(regions, found.len())?;
             arena.budget.reserve(order, found.len())?;
             order.extend(keys.into_iter().zip(regions.len()..));
             regions.append(&mut found);
             Ok(())
         })?;
-        let (regions, mut order) = all.into_inner();
+        let (regions, mut order, _) = all.into_inner();
         parallel::sort(&mut order);
         Ok((regions, order))
     }

@@ -3,22 +3,27 @@
 use rustc_hash::FxHashSet;
 
 use super::builder::Builder;
+use super::counts::Counts;
 use super::input::Positions;
-use super::sweep::{check_name, count};
+use super::sweep::check_name;
+use crate::base::atomic::folder_of;
+use crate::base::budget::Budget;
 use crate::base::error::{Result, fail};
 use crate::base::parallel;
 use crate::base::words::quote;
 use crate::eval::Evaluator;
 use crate::play::Survey;
-use crate::rules::{Player, Ruleset, options_of};
+use crate::rules::{Player, Ruleset, components_of, normal_form, options_within};
 use crate::store::{Games, Region, SweepPlan, key_of};
 
 impl Positions {
     /// The normal form of every component in the file, in key order.
-    pub(crate) fn regions<P: Ruleset>(mut self) -> Result<Vec<P>> {
+    pub(crate) fn regions<P: Ruleset>(mut self, budget: &Budget) -> Result<Vec<P>> {
         let mut regions = FxHashSet::default();
-        self.each(|_, position: P| {
-            position.components(&mut |component| _ = regions.insert(component.normalize().0));
+        self.each(budget, |_, position: P| {
+            for component in components_of(&position) {
+                regions.insert(normal_form(budget, &component)?.0);
+            }
             Ok(())
         })?;
         let regions: Vec<P> = regions.into_iter().collect();
@@ -41,24 +46,36 @@ pub(crate) fn read_games<P: Ruleset>(
     mut file: Positions,
     name: &str,
     reach: u32,
+    budget: &Budget,
 ) -> Result<Recorded<P>> {
     check_name(name)?;
     let pictures = file.has_pictures();
     let (mut survey, mut hasher, mut count) = (Survey::default(), blake3::Hasher::new(), 0);
     let mut last: Option<(P, Option<String>)> = None;
-    file.each(|entry, position: P| {
+    let mut to_move = Vec::new();
+    file.each(budget, |entry, position: P| {
         let same_game = |last: &&(P, Option<String>)| last.1 == entry.game && (entry.game.is_some() || !entry.after_gap);
-        let follows = |before: &P| {
-            Ok(options_of(before, Player::Left)?.contains(&position) || options_of(before, Player::Right)?.contains(&position))
-        };
-        match last.as_ref().filter(same_game).map(|last| follows(&last.0).map(|ok| (ok, last.0.size()))).transpose()? {
-            Some((true, _)) => survey.record(&position, count - 1),
-            Some((false, size)) if !pictures || position.size() <= size => {
+        let before = last.as_ref().filter(same_game).map(|last| &last.0);
+        let mut movers = Vec::new();
+        for (before, player) in before.into_iter().flat_map(|before| Player::BOTH.map(|player| (before, player))) {
+            movers.extend(options_within(budget, before, player)?.contains(&position).then_some(player));
+        }
+        match (before, movers.first().copied()) {
+            (_, Some(mover)) => {
+                // Where a move could be either player's, both stay possible.
+                movers.retain(|mover| to_move.contains(mover));
+                if movers.is_empty() {
+                    fail!(Input, "{} moves twice in a row here, but the players take turns", mover.name());
+                }
+                to_move = movers.into_iter().map(Player::opponent).collect();
+                survey.record(&position, count - 1);
+            }
+            (Some(before), None) if !pictures || position.size() <= before.size() => {
                 fail!(Input, "no move leads to this position from the one before; a new game needs a blank line or a new game field")
             }
             _ => {
                 hasher.update(b"\n");
-                count += 1;
+                (count, to_move) = (count + 1, Player::BOTH.to_vec());
             }
         }
         hasher.update(format!("{position}\n").as_bytes());
@@ -84,8 +101,17 @@ impl Builder {
             regions.iter().map(|region| Ok(self.catalogue.lookup(&values, region)?.is_some()));
         let mut known = known.collect::<Result<Vec<bool>>>()?.into_iter();
         regions.retain(|_| known.next() == Some(false));
-        let evaluator = Evaluator::new(&values);
-        self.progress.stage("importing", regions.len() as u64);
+        self.evaluate(&Evaluator::new(&values), &regions)
+    }
+
+    /// Stores normal forms, which come smallest first, with their values.
+    pub(super) fn evaluate<P: Ruleset>(
+        &mut self,
+        evaluator: &Evaluator<P>,
+        regions: &[P],
+    ) -> Result<()> {
+        let values = evaluator.values();
+        values.arena().budget.progress().stage("evaluating", regions.len() as u64);
         // One size at a time, so that a region too large to finish loses none of the smaller.
         regions.chunk_by(|a, b| a.size() == b.size()).try_for_each(|regions| {
             self.store(P::NAME, regions.len(), &|at| {
@@ -101,9 +127,12 @@ impl Builder {
     pub(crate) fn import_games<P: Ruleset>(&mut self, recorded: Recorded<P>) -> Result<()> {
         let Recorded { plan, games, survey } = recorded;
         let evaluator = Evaluator::new(&self.values);
-        self.writer.write(|batch| match batch.sweep(&plan)?.1 == games {
+        let mut counts = Counts::new(&evaluator, &folder_of(self.catalogue.path()));
+        counts.add(vec![survey])?;
+        counts.games = games;
+        self.writer.write(|batch| match batch.sweep(&plan)?.1 == counts.games {
             true => Ok(()),
-            false => count(batch, &evaluator, &plan, &games, vec![survey]),
+            false => counts.store(batch, &plan),
         })
     }
 }

@@ -1,14 +1,20 @@
 //! Positions from users' files: plain text, pictures, CSV or JSON.
 
 use std::path::Path;
+use std::sync::Arc;
 
+use super::json::{Records, starts_records};
+use crate::base::budget::Budget;
 use crate::base::error::{Error, Result, error, fail};
 use crate::base::lines::{Line, Lines, is_remark};
 use crate::base::words::quote;
-use crate::rules::Ruleset;
+use crate::rules::{Ruleset, read};
 
 /// The names under which a table or an object may give a position, best first.
-const FIELDS: [&str; 5] = ["position", "shape", "board", "expression", "after"];
+const POSITIONS: &[&str] = &["position", "shape", "board", "grid", "graph", "expression", "after"];
+
+/// The same for an expression.
+const EXPRESSIONS: &[&str] = &["expression", "value", "position", "shape", "board", "after"];
 
 /// A quoted field that runs on for more bytes than this has lost its closing quote.
 const MAX_ROW: usize = 1 << 16;
@@ -30,7 +36,7 @@ impl Entry {
         Self { line, text, ruleset: None, game: None, after_gap: false }
     }
 
-    pub(crate) fn position<P: Ruleset>(&self) -> Result<P> {
+    pub(crate) fn position<P: Ruleset>(&self, budget: &Budget) -> Result<P> {
         match &self.ruleset {
             Some(name)
                 if !name.is_empty()
@@ -43,7 +49,7 @@ impl Entry {
                     P::NAME
                 )
             }
-            _ => self.text.as_ref().map_err(Error::clone)?.parse(),
+            _ => read(budget, self.text.as_ref().map_err(Error::clone)?),
         }
     }
 }
@@ -56,13 +62,16 @@ enum Layout {
     Pictures(Option<Line>),
     /// The delimiter, and the names of the columns.
     Csv(u8, Vec<String>),
+    /// An object on each line, so that a bad one spoils no other.
     JsonLines,
+    Json(Records),
 }
 
-/// Positions from plain text, pictures, CSV or JSON Lines, told apart by their first line.
+/// Positions from plain text, pictures, CSV or JSON, told apart by their first line.
 pub(crate) struct Positions {
     lines: Lines,
     layout: Layout,
+    fields: &'static [&'static str],
     gap: bool,
     /// The start of a CSV row whose quoted field goes on in the next line.
     unclosed: Option<Line>,
@@ -92,10 +101,10 @@ fn ends_in_quotes(row: &str, delimiter: u8) -> bool {
 }
 
 /// The table that this line is the header of, if it is one.
-fn header(line: &str) -> Option<Layout> {
-    b",;\t".iter().filter(|_| !is_json(line)).find_map(|&delimiter| {
+fn header(line: &str, fields: &[&str]) -> Option<Layout> {
+    b",;\t".iter().filter(|_| !is_json(line) && !starts_records(line)).find_map(|&delimiter| {
         let names = split_fields(&line.to_lowercase(), delimiter);
-        names.iter().any(|name| FIELDS.contains(&&**name)).then_some(Layout::Csv(delimiter, names))
+        names.iter().any(|name| fields.contains(&&**name)).then_some(Layout::Csv(delimiter, names))
     })
 }
 
@@ -113,8 +122,9 @@ fn is_prose(line: &str) -> bool {
 }
 
 /// How many lines of prose stand above a table's header. With no header, none is taken for prose.
-fn titles(lines: &[Line]) -> usize {
-    let above = lines.iter().take(20).position(|line| header(&line.1).is_some()).unwrap_or(0);
+fn titles(lines: &[Line], fields: &[&str]) -> usize {
+    let above =
+        lines.iter().take(20).position(|line| header(&line.1, fields).is_some()).unwrap_or(0);
     if lines[..above].iter().all(|line| is_prose(&line.1)) { above } else { 0 }
 }
 
@@ -122,35 +132,61 @@ fn is_json(line: &str) -> bool {
     line.strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"'))
 }
 
-/// An entry from named fields.
-fn record(line: usize, fields: &[(String, String)]) -> Entry {
-    let field =
-        |name: &str| fields.iter().find(|field| field.0 == name).map(|field| field.1.clone());
-    let text = FIELDS
-        .into_iter()
-        .find_map(field)
-        .ok_or_else(|| error!(Input, "this line has no position"));
-    Entry { ruleset: field("ruleset"), game: field("game"), ..Entry::new(line, text) }
-}
-
-fn json_record(line: usize, text: &str) -> Entry {
-    match serde_json::from_str::<serde_json::Map<_, _>>(text) {
-        Ok(object) => {
-            let plain = |value: &serde_json::Value| {
-                value.as_str().map_or_else(|| value.to_string(), String::from)
-            };
-            let fields =
-                object.iter().map(|(name, value)| (name.trim().to_lowercase(), plain(value)));
-            record(line, &fields.collect::<Vec<_>>())
-        }
-        Err(cause) => Entry::new(line, Err(error!(Input, "this is not one JSON object: {cause}"))),
+/// Takes off the apostrophe that keeps a spreadsheet from running a field as a formula.
+fn unguarded(field: String) -> String {
+    match field.strip_prefix('\'') {
+        Some(rest) if rest.starts_with(['+', '-', '=', '@']) => rest.into(),
+        _ => field,
     }
 }
 
+/// An entry from named fields, with the first of `wanted` as its text.
+fn record(line: usize, fields: &[(String, String)], wanted: &[&str]) -> Entry {
+    let field =
+        |name: &str| fields.iter().find(|field| field.0 == name).map(|field| field.1.clone());
+    let text = wanted.iter().copied().find_map(field).ok_or_else(|| {
+        error!(
+            Input,
+            "this has no {}; the fields that give one are {}",
+            wanted[0],
+            wanted.join(", ")
+        )
+    });
+    Entry { ruleset: field("ruleset"), game: field("game"), ..Entry::new(line, text) }
+}
+
+fn json_record(line: usize, text: &str, wanted: &[&str]) -> Entry {
+    use serde_json::Value as Json;
+    fn plain(value: &Json) -> String {
+        match value {
+            Json::String(text) => text.clone(),
+            Json::Array(rows) => Vec::from_iter(rows.iter().map(plain)).join("|"),
+            other => other.to_string(),
+        }
+    }
+    let text = match serde_json::from_str(text) {
+        Ok(Json::Object(object)) => {
+            let fields =
+                object.iter().map(|(name, value)| (name.trim().to_lowercase(), plain(value)));
+            return record(line, &fields.collect::<Vec<_>>(), wanted);
+        }
+        Ok(Json::String(text)) => Ok(text),
+        Ok(_) => Err(error!(Input, "{} is neither a JSON object nor a string", quote(text))),
+        Err(cause) => Err(error!(Input, "this is not one JSON object: {cause}")),
+    };
+    Entry::new(line, text)
+}
+
 impl Positions {
-    pub(crate) fn open(path: &Path, pictures: bool) -> Result<Self> {
+    pub(crate) fn open(path: &Path, pictures: bool, budget: &Arc<Budget>) -> Result<Self> {
         let layout = if pictures { Layout::Pictures(None) } else { Layout::Undecided };
-        Ok(Self { lines: Lines::open(path)?, layout, gap: false, unclosed: None })
+        let lines = Lines::open(path)?.interrupted_by(budget);
+        Ok(Self { lines, layout, fields: POSITIONS, gap: false, unclosed: None })
+    }
+
+    /// Takes each record's expression or value, where it has one.
+    pub(crate) fn of_expressions(self) -> Self {
+        Self { fields: EXPRESSIONS, ..self }
     }
 
     pub(super) fn has_pictures(&self) -> bool {
@@ -168,12 +204,31 @@ impl Positions {
             let mut lines = self.lines.next_batch()?;
             let ended = lines.is_empty();
             if matches!(self.layout, Layout::Undecided) {
-                lines.drain(..titles(&lines));
+                lines.drain(..titles(&lines, self.fields));
             }
             // A last blank line ends the last picture.
             lines.extend(ended.then(Line::default));
-            let mut entries: Vec<Entry> =
-                lines.into_iter().filter_map(|line| self.read(line)).collect();
+            let mut entries = Vec::new();
+            for line in lines {
+                if matches!(self.layout, Layout::Undecided) && starts_records(line.1.trim()) {
+                    self.layout = Layout::Json(Records::default());
+                }
+                match &mut self.layout {
+                    Layout::Json(records) if !is_remark(&line.1) => entries.extend(
+                        records
+                            .take(line)
+                            .iter()
+                            .map(|(at, text)| json_record(*at, text, self.fields)),
+                    ),
+                    _ => entries.extend(self.read(line)),
+                }
+            }
+            if let Layout::Json(records) = &mut self.layout
+                && let Some(line) = ended.then(|| records.unclosed()).flatten()
+            {
+                let cause = error!(Input, "a bracket on this line is never closed");
+                entries.push(Entry::new(line, Err(cause)));
+            }
             if let Some((line, _)) = self.unclosed.take_if(|row| ended || row.1.len() > MAX_ROW) {
                 entries.push(Entry::new(
                     line,
@@ -214,9 +269,9 @@ impl Positions {
                 *picture = Some((line, text));
                 None
             }
-            // An array with an object on each line, as gamecat writes one, reads like JSON Lines.
-            Layout::JsonLines if text == "]" => None,
-            Layout::JsonLines => Some(json_record(line, text.trim_end_matches(','))),
+            Layout::JsonLines | Layout::Json(_) => {
+                Some(json_record(line, text.trim_end_matches(','), self.fields))
+            }
             Layout::Csv(delimiter, names) => {
                 let fields = split_fields(&text, *delimiter);
                 let repeats_header =
@@ -229,7 +284,12 @@ impl Positions {
                     Some(Entry::new(line, Err(cause)))
                 } else {
                     (!repeats_header).then(|| {
-                        record(line, &names.iter().cloned().zip(fields).collect::<Vec<_>>())
+                        let fields = fields.into_iter().map(unguarded);
+                        record(
+                            line,
+                            &names.iter().cloned().zip(fields).collect::<Vec<_>>(),
+                            self.fields,
+                        )
                     })
                 }
             }
@@ -242,16 +302,12 @@ impl Positions {
     }
 
     fn decide(&mut self, line: Line) -> Option<Entry> {
-        if let Some(table) = header(&line.1) {
+        if let Some(table) = header(&line.1, self.fields) {
             self.layout = table;
             return None;
         }
         // A spreadsheet may name its delimiter on a line of its own.
         if line.1.len() == 5 && line.1.starts_with("sep=") {
-            return None;
-        }
-        if line.1 == "[" {
-            self.layout = Layout::JsonLines;
             return None;
         }
         self.layout = if is_json(&line.1) { Layout::JsonLines } else { Layout::Text };
@@ -261,6 +317,7 @@ impl Positions {
     /// Passes `visit` every position, and stops at the first fault.
     pub(super) fn each<P: Ruleset>(
         &mut self,
+        budget: &Budget,
         mut visit: impl FnMut(&Entry, P) -> Result<()>,
     ) -> Result<()> {
         let mut any = false;
@@ -274,7 +331,10 @@ impl Positions {
                 };
             }
             for entry in &entries {
-                let visited = entry.position().and_then(|position| visit(entry, position));
+                let visited = budget
+                    .step_by(64)
+                    .and_then(|()| entry.position(budget))
+                    .and_then(|position| visit(entry, position));
                 visited.map_err(|cause| self.place(entry.line, cause))?;
             }
             any = true;

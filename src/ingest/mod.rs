@@ -1,9 +1,11 @@
 //! Jobs that fill, combine and check catalogues.
 
 mod builder;
+mod counts;
 mod enumerate;
 mod import;
 mod input;
+mod json;
 mod oracle;
 mod recipe;
 mod search;
@@ -20,4 +22,4 @@ pub(crate) use input::{Entry, Positions};
 pub(crate) use oracle::Shelf;
 pub(crate) use recipe::Recipe;
 pub(crate) use search::{Goal, Method, Search};
-pub(crate) use transfer::{Shipment, merge, ship, verify};
+pub(crate) use transfer::{Shipment, merge, rebuild, ship, verify};

@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use crate::base::error::{Result, fail};
 use crate::base::memo::Memo;
 use crate::eval::{Evaluator, Known};
-use crate::rules::Ruleset;
+use crate::rules::{Ruleset, normal_form};
 use crate::store::{Catalogue, Region, Writer};
 use crate::value::{Id, Value, Values};
 
@@ -83,8 +83,8 @@ struct Growth {
 /// # let mine = folder.path().join("mine.db");
 /// let values = Values::new();
 /// let oracle = Oracle::<Domineering>::new(&values).read("catalogues/standard.db")?.grow(&mine)?;
-/// let (g, _) = oracle.value(&"3x4".parse()?)?;
-/// assert_eq!(values.text(g)?, "-3/2");
+/// let (g, _) = oracle.value(&"1x9".parse()?)?;
+/// assert_eq!(values.text(g)?, "-4");
 /// assert_eq!(oracle.statistics().misses, 1);
 /// oracle.flush()?;
 /// # Ok::<(), gamecat::Error>(())
@@ -109,8 +109,8 @@ impl<P: Ruleset> Oracle<P> {
             evaluator: Evaluator::new(values),
             catalogues: Vec::new(),
             growth: None,
-            stored: Known::new(),
-            absent: Memo::default(),
+            stored: Known::new(values.arena()),
+            absent: Memo::new(values.arena().meter()),
             hits: 0.into(),
             misses: 0.into(),
             computed: 0.into(),
@@ -119,7 +119,7 @@ impl<P: Ruleset> Oracle<P> {
 
     /// Adds a catalogue to look in, which is never changed.
     pub fn read(mut self, path: impl AsRef<Path>) -> Result<Self> {
-        self.catalogues.push(Catalogue::open(path)?);
+        self.catalogues.push(Catalogue::open_within(path, self.evaluator.values())?);
         Ok(self)
     }
 
@@ -173,7 +173,7 @@ impl<P: Ruleset> Oracle<P> {
 
     /// A component's value, and whether a catalogue had it.
     fn component(&self, component: &P, compute: bool) -> Result<(Option<Id>, bool)> {
-        let (normal, negated) = component.normalize();
+        let (normal, negated) = normal_form(&self.evaluator.arena().budget, component)?;
         let mut value = self.find(&normal)?;
         let hit = value.is_some();
         (if hit { &self.hits } else { &self.misses }).fetch_add(1, Relaxed);
@@ -216,7 +216,7 @@ impl<P: Ruleset> Oracle<P> {
 
     /// Whether a catalogue has a component's value. It counts as neither a hit nor a miss.
     pub(crate) fn has(&self, component: &P) -> Result<bool> {
-        Ok(self.find(&component.normalize().0)?.is_some())
+        Ok(self.find(&normal_form(&self.evaluator.arena().budget, component)?.0)?.is_some())
     }
 
     /// The size of the largest region that a catalogue has a value for.

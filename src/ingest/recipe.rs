@@ -147,6 +147,7 @@ impl Recipe {
         for section in top.sections("sweep")? {
             section.allow(&[
                 "name", "ruleset", "player", "boards", "games", "seed", "reach", "slip", "grow",
+                "evaluate",
             ])?;
             with_ruleset!(ruleset(&section)?, P => recipe.add_sweep::<P>(&section))?;
         }
@@ -171,6 +172,7 @@ impl Recipe {
             .needs("boards", section.read("boards", |text| Boards::<P>::parse(text, games))?)?;
         let mut sweep = Sweep::new(&name, strategy).boards(boards);
         sweep = sweep.grow(section.get("grow", "true or false")?.unwrap_or(false));
+        sweep = sweep.evaluate(section.count("evaluate")?.unwrap_or(0));
         if let Some(seed) = section.get("seed", "a whole number from 0 up")? {
             sweep = sweep.seed(seed);
         }
@@ -189,9 +191,11 @@ impl Recipe {
     pub(crate) fn run(&self, builder: &mut Builder) -> Result<()> {
         builder.catalogue.admits(&self.sweeps)?;
         self.jobs.iter().try_for_each(|job| job(builder))?;
+        // A shipped file that had it all keeps its own recipe, and so its bytes.
+        let untouched = builder.writer.is_untouched();
         builder.writer.write(|batch| {
             self.notes.iter().try_for_each(|(name, note)| batch.set_metadata(name, note))?;
-            batch.set_metadata("recipe", &self.text)
+            if untouched { Ok(()) } else { batch.set_metadata("recipe", &self.text) }
         })
     }
 }

@@ -1,20 +1,18 @@
 //! Play-outs, counted into a catalogue.
 
-use std::collections::BTreeMap;
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use super::builder::Builder;
+use super::counts::Counts;
+use crate::base::atomic::folder_of;
 use crate::base::error::{Result, error, fail};
 use crate::base::parallel;
-use crate::base::progress::Progress;
 use crate::base::words::quote;
 use crate::eval::Evaluator;
 use crate::play::{Agent, Board, Boards, Strategy, Style, Survey};
 use crate::rules::Ruleset;
-use crate::store::{Batch, Games, Region, Shard, Sighting, SweepPlan, key_of};
-
-/// The most components that wait in memory for a transaction.
-const MAX_WAITING: usize = 4 << 20;
+use crate::store::{Batch, Games, Shard, SweepPlan, parse};
 
 /// A named set of play-outs of one player against itself, for [`Builder::sweep`].
 ///
@@ -27,6 +25,7 @@ pub struct Sweep<P> {
     seed: u64,
     pub(crate) shard: Shard,
     grow: bool,
+    evaluate: u32,
 }
 
 pub(super) fn check_name(name: &str) -> Result<()> {
@@ -47,6 +46,7 @@ impl<P: Ruleset> Sweep<P> {
             seed: 1,
             shard: Shard::WHOLE,
             grow: false,
+            evaluate: 0,
         }
     }
 
@@ -78,6 +78,13 @@ impl<P: Ruleset> Sweep<P> {
     #[must_use]
     pub fn grow(self, grow: bool) -> Self {
         Self { grow, ..self }
+    }
+
+    /// Also stores the values of the components that it meets up to this size, beyond its reach.
+    /// That changes no game, so it can be raised for a sweep that is already stored.
+    #[must_use]
+    pub fn evaluate(self, size: u32) -> Self {
+        Self { evaluate: size, ..self }
     }
 
     /// What the file records of it. This also refuses a sweep that cannot start.
@@ -112,46 +119,58 @@ impl<P: Ruleset> Sweep<P> {
             plan.check_against(stored).map_err(|cause| cause.in_file(builder.catalogue.path()))?;
             wanted = wanted.without(counted);
         }
-        let Builder { values, writer, progress, .. } = builder;
-        let evaluator = Evaluator::new(values);
-        self.play(&evaluator, &boards, &wanted, &**progress, |games, surveys| {
-            writer.write(|batch| count(batch, &evaluator, &plan, games, surveys))
-        })
+        let evaluator = Evaluator::new(&builder.values);
+        let (writer, folder) = (&mut builder.writer, folder_of(builder.catalogue.path()));
+        self.play(&evaluator, (&boards, &wanted), &folder, &mut |counts| {
+            writer.write(|batch| counts.store(batch, &plan))
+        })?;
+        let unvalued = builder.catalogue.unvalued(&self.name, self.evaluate)?;
+        let unvalued = parallel::map(&unvalued, |shape| parse(&shape.text()))?;
+        builder.evaluate(&evaluator, &unvalued)
     }
 
-    /// Plays games in rounds, and hands each round to `keep`. A round lasts as long as all before
-    /// it: little is lost early on, and later the file is rewritten seldom.
-    fn play(
+    /// Plays games in rounds, and hands each round to `keep`. Keeping one ranks the whole sweep,
+    /// so a round plays for longer than all that has taken. Otherwise it lasts as long as those
+    /// before it, up to a minute, so that little is lost to a kill.
+    fn play<'a>(
         &self,
-        evaluator: &Evaluator<P>,
-        boards: &Boards<P>,
-        games: &Games,
-        progress: &dyn Progress,
-        mut keep: impl FnMut(&Games, Vec<Survey<P>>) -> Result<()>,
+        evaluator: &'a Evaluator<P>,
+        (boards, games): (&Boards<P>, &Games),
+        folder: &Path,
+        keep: &mut dyn FnMut(Counts<'a, P>) -> Result<()>,
     ) -> Result<()> {
         let agent = Agent::new(evaluator, self.style, boards.largest())?;
-        progress.stage(&format!("sweep {}", quote(&self.name)), games.count());
-        let board = |label: &str| boards.0.iter().find(|board| board.label == label);
-        let ranges = games.ranges().filter_map(|(label, range)| Some((board(label)?, range)));
-        let mut queue =
-            ranges.flat_map(|(board, range)| range.map(move |game| (board, game))).peekable();
-        let (start, mut chunk) = (Instant::now(), 16);
+        let ranges = games.ranges().map(|(label, range)| {
+            let board = boards.0.iter().find(|board| board.label == label);
+            let board = board.ok_or_else(|| {
+                error!(Conflict, "the board {} cannot be played again", quote(label))
+            });
+            board.map(|board| range.map(move |game| (board, game)))
+        });
+        let mut queue = ranges.collect::<Result<Vec<_>>>()?.into_iter().flatten().peekable();
+        let (start, mut keeping, mut chunk, mut done) = (Instant::now(), Duration::ZERO, 16, 0);
         while queue.peek().is_some() {
-            let round = start.elapsed().clamp(Duration::from_millis(500), Duration::from_secs(60));
-            let end = Instant::now() + round;
-            let (mut played, mut surveys, mut waiting) = (Games::default(), Vec::new(), 0);
-            while queue.peek().is_some() && Instant::now() < end && waiting < MAX_WAITING {
+            let progress = evaluator.arena().budget.progress();
+            progress.stage(&format!("sweep {}", quote(&self.name)), games.count());
+            progress.advance(done);
+            let round = start.elapsed().clamp(Duration::from_secs(1), Duration::from_secs(60));
+            let end = Instant::now() + round.max(2 * keeping);
+            let mut counts = Counts::new(evaluator, folder);
+            while queue.peek().is_some() && Instant::now() < end {
                 let began = Instant::now();
                 let games: Vec<(&Board<P>, u32)> = queue.by_ref().take(chunk).collect();
-                let new = Survey::play(&agent, &games, (self.seed, self.grow), progress)?;
-                waiting += new.iter().map(|survey| survey.components.len()).sum::<usize>();
-                surveys.extend(new);
-                games.iter().for_each(|&(board, game)| played.add(&board.label, game..game + 1));
-                if began.elapsed() < Duration::from_millis(50) {
+                counts.add(Survey::play(&agent, &games, (self.seed, self.grow))?)?;
+                games
+                    .iter()
+                    .for_each(|&(board, game)| counts.games.add(&board.label, game..game + 1));
+                if began.elapsed() < Duration::from_millis(25) {
                     chunk *= 2;
                 }
             }
-            keep(&played, surveys)?;
+            done += counts.games.count();
+            let began = Instant::now();
+            keep(counts)?;
+            keeping += began.elapsed();
         }
         Ok(())
     }
@@ -161,69 +180,13 @@ impl<P: Ruleset> Sweep<P> {
         batch: &mut Batch<'_>,
         evaluator: &Evaluator<P>,
         (plan, games): &(SweepPlan, Games),
-        progress: &dyn Progress,
     ) -> Result<()> {
         let mut sweep =
             Self::new(&plan.name, plan.player.parse()?).seed(plan.seed as u64).reach(plan.reach);
         sweep.style.slip = plan.slip.parse()?;
         let boards = plan.boards.split(' ').map(|label| Ok((label.parse()?, 1)));
         let boards = Boards::new(boards.collect::<Result<Vec<_>>>()?)?;
-        sweep.play(evaluator, &boards, games, progress, |games, surveys| {
-            count(batch, evaluator, plan, games, surveys)
-        })
+        let folder = batch.scratch_folder();
+        sweep.play(evaluator, (&boards, games), &folder, &mut |counts| counts.store(batch, plan))
     }
-}
-
-/// Adds what some games met to a sweep, and marks those games as counted.
-pub(super) fn count<P: Ruleset>(
-    batch: &mut Batch<'_>,
-    evaluator: &Evaluator<P>,
-    plan: &SweepPlan,
-    games: &Games,
-    surveys: Vec<Survey<P>>,
-) -> Result<()> {
-    let arena = evaluator.arena();
-    let (sweep, _) = batch.sweep(plan)?;
-    batch.played(sweep, games)?;
-    let mut positions = BTreeMap::<usize, i64>::new();
-    let (mut components, mut evaluated) = (Vec::new(), Vec::new());
-    arena
-        .budget
-        .reserve(&mut components, surveys.iter().map(|survey| survey.components.len()).sum())?;
-    for survey in surveys {
-        survey.positions.into_iter().for_each(|(size, n)| *positions.entry(size).or_default() += n);
-        evaluated.extend(survey.evaluated);
-        components.extend(survey.components);
-    }
-    let mut order = parallel::tabulate(components.len(), &|at| {
-        arena.budget.step().map(|()| (key_of(&components[at].0.normalize().0), at))
-    })?;
-    parallel::sort(&mut order);
-    // Several surveys may have met one component. The first takes the counts of the others.
-    let mut distinct: Vec<(i64, usize)> = Vec::new();
-    for (key, at) in order {
-        let mut same_key = distinct.iter().rev().take_while(|earlier| earlier.0 == key);
-        match same_key.find(|earlier| components[earlier.1].0 == components[at].0) {
-            Some(&(_, first)) => {
-                (0..2).for_each(|half| components[first].1[half] += components[at].1[half])
-            }
-            None => distinct.push((key, at)),
-        }
-    }
-    let value = |normal: &P| {
-        (normal.size() <= plan.reach as usize).then(|| evaluator.component(normal)).transpose()
-    };
-    let prepare = |place: usize| {
-        let (key, at) = distinct[place];
-        Sighting::new(arena, &plan.name, (key, &components[at].0), components[at].1, value)
-    };
-    parallel::pipeline(distinct.len(), &prepare, &mut |page| {
-        page.iter().try_for_each(|sighting| batch.sighting(sweep, sighting))?;
-        arena.budget.check()
-    })?;
-    for component in evaluated {
-        let (normal, _) = component.normalize();
-        batch.region(sweep.ruleset, &Region::new(arena, &normal, value(&normal)?)?)?;
-    }
-    positions.into_iter().try_for_each(|(largest, n)| batch.positions(sweep, largest as i64, n))
 }

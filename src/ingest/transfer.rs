@@ -2,56 +2,59 @@
 
 use std::path::{Path, PathBuf};
 
-use sha2::{Digest, Sha256};
-
 use super::sweep::Sweep;
 use crate::base::atomic;
-use crate::base::error::{Error, Result, fail};
-use crate::base::progress::Progress;
+use crate::base::error::{Result, fail};
 use crate::base::rows::Cell;
 use crate::base::words::{count, quote};
 use crate::eval::{Calculator, Evaluator};
-use crate::rules::{Builtin, Ruleset, with_ruleset};
+use crate::rules::{Builtin, Ruleset, normal_form, with_ruleset};
 use crate::store::{
-    Batch, Catalogue, Referee, Region, Report, Selection, Stored, Symmetry, View, Writer, parse,
+    Batch, Catalogue, Fresh, Referee, Region, Report, Selection, Stored, Symmetry, View, Writer,
+    parse,
 };
 use crate::value::Values;
 
 const NOTES: [&str; 2] = ["description", "licence"];
 
-fn is_same_file(a: &Path, b: &Path) -> bool {
-    a.canonicalize().ok().is_some_and(|a| b.canonicalize().is_ok_and(|b| a == b))
-}
-
 /// Makes `out` the union of itself and `inputs`, in one transaction.
-pub(crate) fn merge(
-    out: &Path,
-    inputs: &[PathBuf],
-    values: &Values,
-    progress: &dyn Progress,
-) -> Result<()> {
-    let inputs = inputs.iter().filter(|input| !is_same_file(input, out));
-    let inputs = inputs.map(Catalogue::open).collect::<Result<Vec<_>>>()?;
-    let existed = out.exists();
-    let merged = Writer::open(out, values)?.write(|batch| {
+pub(crate) fn merge(out: &Path, inputs: &[PathBuf], values: &Values) -> Result<()> {
+    let inputs = inputs.iter().map(|input| Catalogue::open_within(input, values));
+    let mut inputs = inputs.collect::<Result<Vec<_>>>()?;
+    inputs.retain(|input| !input.is_at(out));
+    let fill = |batch: &mut Batch<'_>| {
         for input in &inputs {
-            for overlap in input.copy_into(batch, values, Selection::All, progress)? {
+            for overlap in input.copy_into(batch, values, Selection::All)? {
                 with_ruleset!(overlap.0.ruleset.parse()?, P => {
-                    Sweep::<P>::replay(batch, &Evaluator::new(values), &overlap, progress)
+                    Sweep::<P>::replay(batch, &Evaluator::new(values), &overlap)
                 })?;
             }
-            for name in NOTES {
-                input.metadata(name)?.map_or(Ok(()), |note| batch.offer_metadata(name, &note))?;
+        }
+        for name in NOTES {
+            // The least is taken, so that the order of the inputs does not matter.
+            let notes =
+                inputs.iter().map(|input| input.metadata(name)).collect::<Result<Vec<_>>>()?;
+            if let (None, Some(note)) = (batch.metadata(name)?, notes.iter().flatten().min()) {
+                batch.set_metadata(name, note)?;
             }
         }
         // A disagreement names its region, so it is looked for before the digests are.
-        progress.stage("checking digests", 0);
+        values.arena().budget.progress().stage("checking digests", 0);
         inputs.iter().try_for_each(|input| input.check_digest(values))
-    });
-    if merged.is_err() && !existed {
-        std::fs::remove_file(out).ok();
+    };
+    // A new file gets its name only once it is whole, so a failure has nothing to remove.
+    if let Some(mut fresh) = Fresh::if_absent(out, values)?
+        && fresh.write(fill).and_then(|()| fresh.put_to_work())?
+    {
+        return Ok(());
     }
-    merged
+    Writer::open(out, values)?.write(fill)
+}
+
+/// Derives a catalogue's counts and ranks afresh, in the newest format.
+pub(crate) fn rebuild(path: &Path, values: &Values) -> Result<()> {
+    Catalogue::open_within(path, values)?.check_digest(values)?;
+    Writer::open(path, values)?.write(|batch| batch.renew_all())
 }
 
 /// What to ship, and what to say of it.
@@ -63,6 +66,8 @@ pub(crate) struct Shipment {
     pub(crate) symmetry: Symmetry,
     pub(crate) description: Option<String>,
     pub(crate) licence: Option<String>,
+    pub(crate) index: bool,
+    pub(crate) force: bool,
 }
 
 /// Writes `out` and, beside it, its SHA-256 as `sha256sum` prints it.
@@ -71,18 +76,11 @@ pub(crate) fn ship(
     out: &Path,
     shipment: &Shipment,
     values: &Values,
-    progress: &dyn Progress,
 ) -> Result<()> {
-    if is_same_file(source.path(), out) {
+    if source.is_at(out) {
         fail!(Input, "{} is the catalogue itself; ship to another name", out.display());
     }
-    if out.metadata().is_ok_and(|found| found.len() > 0) {
-        // Only a catalogue is ever replaced, and only one that no program has open.
-        drop(Catalogue::open(out)?);
-        if atomic::with_suffix(out, "-wal").exists() {
-            fail!(Io, "{} is in use; ship to another name", out.display());
-        }
-    }
+    let mut fresh = Fresh::to_ship(out, shipment.force, values)?;
     let reach = shipment.reach.map(|reach| format!("regions of up to {reach} squares"));
     let top = shipment.top.as_ref().map(|(sweep, top)| {
         format!("the first {top} shapes of {} by {}", quote(sweep), shipment.symmetry.name())
@@ -95,22 +93,20 @@ pub(crate) fn ship(
     for ((name, given), default) in NOTES.into_iter().zip(given).zip(defaults) {
         notes.push((name, given.or(source.metadata(name)?).unwrap_or(default)));
     }
-    progress.stage("checking the digest", 0);
+    values.arena().budget.progress().stage("checking the digest", 0);
     source.check_digest(values)?;
-    Writer::ship(out, values, &notes, |batch| {
+    fresh.write(|batch| {
         if let Some((sweep, top)) = &shipment.top {
             let ruleset = source.sweep(Some(sweep))?.ruleset.parse()?;
             let report =
                 Report::of(View::Frequency).sweep(sweep).top(*top).symmetry(shipment.symmetry);
-            with_ruleset!(ruleset, P => copy_commonest::<P>(source, &report, batch, values, progress))?;
+            with_ruleset!(ruleset, P => copy_commonest::<P>(source, &report, batch, values))?;
         }
         let whole = shipment.top.is_none().then_some(Selection::All);
         let selection = shipment.reach.map(Selection::Reach).or(whole);
-        selection.map_or(Ok(()), |selection| {
-            source.copy_into(batch, values, selection, progress).map(drop)
-        })
+        selection.map_or(Ok(()), |selection| source.copy_into(batch, values, selection).map(drop))
     })?;
-    write_checksum(out)
+    write_checksum(out, &fresh.ship(&notes, shipment.index, shipment.force)?)
 }
 
 /// A shape that the sweep left without a value gets one here, unless it is large: the first moves
@@ -120,14 +116,13 @@ fn copy_commonest<P: Ruleset>(
     report: &Report,
     batch: &mut Batch<'_>,
     values: &Values,
-    progress: &dyn Progress,
 ) -> Result<()> {
     let (table, evaluator) = (source.report(report)?, Evaluator::<P>::new(values));
     let (ruleset, largest, mut unvalued) = (batch.ruleset(P::NAME)?, P::SEARCHED.0.min(24), 0);
     for shape in
         (0..table.rows.len()).filter_map(|row| table.get(row, "shape").and_then(Cell::as_str))
     {
-        let normal = parse::<P>(shape)?.normalize().0;
+        let normal = normal_form(&values.arena().budget, &parse::<P>(shape)?)?.0;
         let mut value = source.lookup(values, &normal)?;
         if value.is_none() && normal.size() <= largest {
             value = Some(evaluator.component(&normal).map_err(|cause| cause.at(quote(shape)))?);
@@ -136,7 +131,7 @@ fn copy_commonest<P: Ruleset>(
         batch.region(ruleset, &Region::new(values.arena(), &normal, value)?)?;
     }
     if unvalued > 0 {
-        progress.note(&format!(
+        values.arena().budget.progress().note(&format!(
             "no value for {} of size over {largest}; `gamecat import` computes any that you need",
             count(unvalued, "shape")
         ));
@@ -144,16 +139,11 @@ fn copy_commonest<P: Ruleset>(
     Ok(())
 }
 
-fn write_checksum(path: &Path) -> Result<()> {
-    let mut hasher = Sha256::new();
-    let hashed =
-        std::fs::File::open(path).and_then(|mut file| std::io::copy(&mut file, &mut hasher));
-    hashed.map_err(|cause| Error::io(path, cause))?;
+fn write_checksum(path: &Path, checksum: &str) -> Result<()> {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     // sha256sum marks a name that needs escapes with a backslash before the line.
     let escaped = name.replace('\\', "\\\\").replace('\n', "\\n");
-    let line =
-        format!("{}{:x}  {escaped}\n", if escaped == name { "" } else { "\\" }, hasher.finalize());
+    let line = format!("{}{checksum}  {escaped}\n", if escaped == name { "" } else { "\\" });
     atomic::write(&atomic::with_suffix(path, ".sha256"), line.as_bytes())
 }
 
@@ -195,15 +185,13 @@ impl Referee for Rules {
 }
 
 /// A line for each fault in a catalogue.
-pub(crate) fn verify(
-    catalogue: &Catalogue,
-    deep: bool,
-    values: &Values,
-    progress: &dyn Progress,
-) -> Result<Vec<String>> {
-    for ruleset in catalogue.rulesets().filter(|name| Builtin::named(name).is_none()) {
-        progress
+pub(crate) fn verify(catalogue: &Catalogue, deep: bool, values: &Values) -> Result<Vec<String>> {
+    for ruleset in catalogue.rulesets()?.iter().filter(|name| Builtin::named(name).is_none()) {
+        values
+            .arena()
+            .budget
+            .progress()
             .note(&format!("{} is not built in, so its rules cannot be checked", quote(ruleset)));
     }
-    catalogue.faults(values, &Rules { deep: deep.then(|| Calculator::new(values)) }, progress)
+    catalogue.faults(values, &Rules { deep: deep.then(|| Calculator::new(values)) })
 }

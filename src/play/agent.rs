@@ -6,11 +6,12 @@ use std::str::FromStr;
 use num_rational::Ratio;
 
 use super::solver::{SOLVER_REACH, Solver};
+use crate::base::budget::Budget;
 use crate::base::error::{Error, Result, error};
 use crate::base::random::Random;
 use crate::base::words::{choose, quote};
 use crate::eval::Evaluator;
-use crate::rules::{Player, Ruleset, components_of, options_of};
+use crate::rules::{Player, Ruleset, components_of, options_within};
 use crate::value::{Dyadic, Id, read_fraction};
 
 /// How a player picks a move. Every tie is broken at random.
@@ -112,6 +113,10 @@ impl<'a, P: Ruleset> Agent<'a, P> {
         Ok(Self { evaluator, style, solver: solver.transpose()? })
     }
 
+    pub(crate) fn budget(&self) -> &Budget {
+        &self.evaluator.arena().budget
+    }
+
     /// The position after its move, or `None` if it has none. The choice depends on the position
     /// and on `random` alone, never on what other games have left in a memo.
     pub(crate) fn choose(
@@ -122,7 +127,7 @@ impl<'a, P: Ruleset> Agent<'a, P> {
         witness: Witness<'_, P>,
     ) -> Result<Option<P>> {
         self.evaluator.arena().budget.step_by(position.size())?;
-        let mut options = options_of(position, player)?;
+        let mut options = options_within(self.budget(), position, player)?;
         if options.is_empty() {
             return Ok(None);
         }
@@ -165,14 +170,15 @@ impl<'a, P: Ruleset> Agent<'a, P> {
 
     fn score(&self, after: &P, player: Player, witness: Witness<'_, P>) -> Result<Dyadic> {
         let arena = self.evaluator.arena();
-        arena.budget.step_by(after.size())?;
+        let size = after.size();
+        arena.budget.step_by(size)?;
         let components = components_of(after);
         if components.iter().any(|component| component.size() > self.style.reach as usize) {
             let mut lead = 0;
             for (mover, step) in [(player, 1), (player.opponent(), -1)] {
                 after.moves(mover, &mut |_| {
                     lead += step;
-                    Ok(())
+                    if size > 64 { arena.budget.step_by(size) } else { Ok(()) }
                 })?;
             }
             return Ok(Dyadic::integer(lead));
@@ -186,6 +192,7 @@ impl<'a, P: Ruleset> Agent<'a, P> {
     fn in_hottest(&self, position: &P, options: Vec<P>, witness: Witness<'_, P>) -> Result<Vec<P>> {
         let before = components_of(position);
         maximal(options, |after| {
+            self.budget().step_by(after.size())?;
             // The component that was played in is the one that is no longer there.
             let after = components_of(after);
             let copies =

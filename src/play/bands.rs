@@ -57,7 +57,7 @@ pub(super) struct Bands {
 
 impl Bands {
     pub(super) fn new(values: &Values) -> Self {
-        Self { evaluator: Evaluator::new(values), known: Table::new() }
+        Self { evaluator: Evaluator::new(values), known: Table::new(values.arena().meter()) }
     }
 
     #[inline(always)]

@@ -43,7 +43,9 @@ impl<P: Ruleset> Boards<P> {
         for Board { position, label, games } in &boards {
             let can_move = |player| position.moves(player, &mut |_| fail!(Input, "found")).is_err();
             if !Player::BOTH.into_iter().any(can_move) {
-                fail!(Input, "nobody can move on the {} board {}", P::NAME, quote(label));
+                let doubt =
+                    position.doubt(label).map_or(String::new(), |doubt| format!("; {doubt}"));
+                fail!(Input, "nobody can move on the {} board {}{doubt}", P::NAME, quote(label));
             }
             if *games == 0 {
                 fail!(Input, "the board {} has 0 games; give it at least 1", quote(label));

@@ -8,7 +8,6 @@ use super::agent::{Agent, Witness};
 use super::boards::{Board, Boards};
 use crate::base::error::Result;
 use crate::base::parallel;
-use crate::base::progress::Progress;
 use crate::base::random::Random;
 use crate::rules::{Player, Ruleset};
 
@@ -39,8 +38,8 @@ pub(crate) fn play_match<P: Ruleset>(
     agents: [&Agent<'_, P>; 2],
     boards: &Boards<P>,
     (seed, swap): (u64, bool),
-    progress: &dyn Progress,
 ) -> Result<[u64; 2]> {
+    let progress = agents[0].budget().progress();
     progress.stage("playing", boards.0.iter().map(|board| u64::from(board.games)).sum());
     let mut wins = [0, 0];
     for board in &boards.0 {
@@ -93,7 +92,6 @@ impl<P: Ruleset> Survey<P> {
         agent: &Agent<'_, P>,
         games: &[(&Board<P>, u32)],
         (seed, keep_evaluated): (u64, bool),
-        progress: &dyn Progress,
     ) -> Result<Vec<Self>> {
         parallel::runs(games.len(), |run| {
             let (mut survey, mut evaluated) = (Self::default(), FxHashSet::default());
@@ -103,7 +101,7 @@ impl<P: Ruleset> Survey<P> {
                     survey.record(after, game.1)
                 })?;
             }
-            progress.advance(run.len() as u64);
+            agent.budget().progress().advance(run.len() as u64);
             Ok(Self { evaluated, ..survey })
         })
     }

@@ -93,7 +93,13 @@ impl<'a, P: Ruleset> Solver<'a, P> {
         let (arena, bands) = (values.arena(), Bands::new(values));
         let wanted = 1u64 << (size / 5 + 15).min(31);
         let bytes = usize::try_from(wanted.min(arena.budget.max_memory() / 4)).unwrap_or(1 << 30);
-        Ok(Self { arena, lookup, table: Transpositions::new(bytes)?, bands, nodes: 0.into() })
+        Ok(Self {
+            arena,
+            lookup,
+            table: Transpositions::new(bytes, arena.meter())?,
+            bands,
+            nodes: 0.into(),
+        })
     }
 
     /// The sums that the search has entered, counting those that the table then answered.
@@ -128,8 +134,7 @@ impl<'a, P: Ruleset> Solver<'a, P> {
             self.nodes.fetch_add(1, Relaxed);
             return Ok(wins);
         }
-        // Inside a pool, the other threads have work of their own.
-        let shared = rayon::current_thread_index().is_none() && sum.size() >= SHARED_SIZE;
+        let shared = parallel::has_helpers() && sum.size() >= SHARED_SIZE;
         let root = Open { promise: 0, signature: sum.signature(player), sum: sum.clone() };
         let walk = || {
             let mut walk = Walk { nodes: 0, shared, path: Vec::new() };

@@ -3,6 +3,7 @@
 use super::*;
 use crate::base::random::Random;
 use crate::eval::Evaluator;
+use crate::eval::tests::naive;
 use crate::rules::{
     Builtin, Domineering, Player, Ruleset, components_of, options_of, samples, with_ruleset,
 };
@@ -67,17 +68,24 @@ fn the_bounds_from_bands_never_claim_too_much() {
 #[test]
 fn the_sensible_moves_alone_give_the_same_value() {
     let values = Values::new();
-    let evaluator = Evaluator::new(&values);
+    let (arena, mut known) = (values.arena(), Default::default());
     let small = (2..=10).flat_map(|size| Domineering::regions(size).unwrap());
-    for region in small.chain(regions(2, 1500)) {
+    let mut left_out = 0;
+    for region in small.chain(regions(2, 1500).filter(|region| region.size() <= 16)) {
         let [left, right] = Player::BOTH.map(|player| {
             let mut options = Vec::new();
-            let visit = &mut |after| evaluator.position(&after).map(|g| options.push(g));
-            region.sensible_moves(player, visit).map(|()| options).unwrap()
+            let visit = &mut |after| {
+                options.push(naive(arena, &after, &mut known));
+                Ok(())
+            };
+            region.sensible_moves(player, visit).unwrap();
+            left_out += options_of(&region, player).unwrap().len() - options.len();
+            options
         });
-        let g = values.arena().game(&left, &right).unwrap();
-        assert_eq!(g, evaluator.component(&region).unwrap(), "{region}");
+        let g = arena.game(&left, &right).unwrap();
+        assert_eq!(g, naive(arena, &region, &mut known), "{region}");
     }
+    assert!(left_out > 1000, "{left_out}");
 }
 
 #[test]

@@ -4,8 +4,9 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use crate::base::block::{Block, prefetch};
+use crate::base::block::{Block, Words, prefetch};
 use crate::base::error::Result;
+use crate::base::memory::{Charge, Meter};
 use crate::base::parallel::Busy;
 use crate::rules::Ruleset;
 use crate::value::Id;
@@ -57,24 +58,33 @@ impl Signature {
 type Entry = [AtomicU64; 2];
 
 /// Buckets of four entries. A new verdict replaces the one that was cheapest to find.
-pub(super) struct Transpositions(Block, Busy);
+pub(super) struct Transpositions {
+    words: Words,
+    busy: Busy,
+    _charge: Charge,
+}
 
 impl Transpositions {
-    pub(super) fn new(bytes: usize) -> Result<Self> {
-        Ok(Self(Block::new(1 << bytes.max(4096).ilog2())?, Busy::new()))
+    pub(super) fn new(bytes: usize, meter: &Meter) -> Result<Self> {
+        let bytes = 1 << bytes.max(4096).ilog2();
+        Ok(Self {
+            words: Block::new(bytes)?.into(),
+            busy: Busy::new(),
+            _charge: meter.charge(bytes),
+        })
     }
 
     /// Tells other threads that this sum is being searched.
     pub(super) fn mark(&self, signature: Signature) {
-        self.1.mark(signature.0[1]);
+        self.busy.mark(signature.0[1]);
     }
 
     pub(super) fn is_marked(&self, signature: Signature) -> bool {
-        self.1.contains(signature.0[1])
+        self.busy.contains(signature.0[1])
     }
 
     fn bucket(&self, signature: Signature) -> &[Entry; 4] {
-        let buckets = self.0.words().as_chunks::<2>().0.as_chunks::<4>().0;
+        let buckets = self.words.as_chunks::<2>().0.as_chunks::<4>().0;
         &buckets[signature.0[0] as usize & (buckets.len() - 1)]
     }
 

@@ -58,6 +58,12 @@ pub(super) fn value(text: &str) -> String {
                 _ => return words(text),
             },
         };
+        // Beside a number, a name would look like a factor.
+        if matches!(first, 'T' | 'M')
+            && text[..text.len() - rest.len()].ends_with(|c: char| c.is_ascii_digit())
+        {
+            tex.push('+');
+        }
         tex += &piece;
         rest = &rest[length..];
     }

@@ -4,6 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::{AnyPosition, Builtin, Player, Reserve, Ruleset, with_position, with_ruleset};
+use crate::base::budget::Budget;
 use crate::base::error::{Error, Result};
 
 impl AnyPosition {
@@ -14,6 +15,15 @@ impl AnyPosition {
             None => (default, text),
         };
         with_ruleset!(ruleset, P => text.parse::<P>().map(Self::from))
+    }
+
+    /// The same for a user's text.
+    pub(crate) fn read(budget: &Budget, text: &str, default: Builtin) -> Result<Self> {
+        let any = Self::parse(text, default)?;
+        let text = text.split_once('=').map_or(text, |parts| parts.1);
+        with_position!(&any, p => p.doubt(text))
+            .inspect(|doubt| budget.remark(any.ruleset().name(), doubt));
+        Ok(any)
     }
 
     /// What is inside, if it is a position of `P`.

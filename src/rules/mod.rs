@@ -36,5 +36,7 @@ pub(crate) use grid::board::dimensions;
 pub(crate) use layout::{Layout, column_name};
 pub(crate) use registry::{AnyPosition, Builtin, with_position, with_ruleset};
 pub(crate) use reserve::Reserve;
-pub(crate) use ruleset::{components_of, mobility, options_of};
+#[cfg(test)]
+pub(crate) use ruleset::options_of;
+pub(crate) use ruleset::{components_of, mobility, normal_form, options_within, read};
 pub(crate) use tuning::Lines;

@@ -7,6 +7,7 @@ use std::str::FromStr;
 use super::Layout;
 use super::Reserve;
 use super::tuning::{Batch, Bridge, Fit, Medium};
+use crate::base::budget::Budget;
 use crate::base::error::{Error, Result, fail};
 
 /// One of the two players.
@@ -181,6 +182,12 @@ pub trait Ruleset:
         self.moves(player, visit)
     }
 
+    /// How this position's `text` was read, if its author may have meant something else.
+    #[doc(hidden)]
+    fn doubt(&self, _text: &str) -> Option<String> {
+        None
+    }
+
     /// How the position's squares or vertices are numbered.
     #[doc(hidden)]
     fn layout(&self) -> Option<Layout> {
@@ -194,6 +201,14 @@ pub trait Ruleset:
     }
 }
 
+/// Reads a position that a user wrote, and says how if that may surprise.
+pub(crate) fn read<P: Ruleset>(budget: &Budget, text: &str) -> Result<P> {
+    let position: P = text.parse()?;
+    position.doubt(text).inspect(|doubt| budget.remark(P::NAME, doubt));
+    Ok(position)
+}
+
+#[cfg(test)]
 pub(crate) fn options_of<P: Ruleset>(position: &P, player: Player) -> Result<Vec<P>> {
     let mut options = Vec::new();
     position.moves(player, &mut |after| {
@@ -201,6 +216,29 @@ pub(crate) fn options_of<P: Ruleset>(position: &P, player: Player) -> Result<Vec
         Ok(())
     })?;
     Ok(options)
+}
+
+pub(crate) fn options_within<P: Ruleset>(
+    budget: &Budget,
+    position: &P,
+    player: Player,
+) -> Result<Vec<P>> {
+    let (mut options, size) = (Vec::new(), position.size());
+    position.moves(player, &mut |after| {
+        options.push(after);
+        // Copying a small position is less than a step.
+        if size > 64 { budget.step_by(size) } else { Ok(()) }
+    })?;
+    Ok(options)
+}
+
+/// [`Ruleset::normalize`], which for a graph is a search, within a budget.
+#[inline(always)]
+pub(crate) fn normal_form<P: Ruleset>(budget: &Budget, component: &P) -> Result<(P, bool)> {
+    match P::MEDIUM {
+        Medium::Graph => budget.watch(|| component.normalize()),
+        _ => Ok(component.normalize()),
+    }
 }
 
 pub(crate) fn components_of<P: Ruleset>(position: &P) -> Vec<P> {

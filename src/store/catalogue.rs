@@ -1,27 +1,26 @@
 //! Reading a catalogue.
 
 use std::ops::RangeInclusive;
-use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
-use std::time::Duration;
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
 
-use parking_lot::{Mutex, ReentrantMutex};
-use r2d2::{Pool, PooledConnection};
-use r2d2_sqlite::SqliteConnectionManager;
-use rusqlite::Connection;
+use parking_lot::Mutex;
+use r2d2::{ManageConnection, Pool, PooledConnection};
 
+use super::batch::{Shard, complete_day};
 use super::digest::{first_key, last_key, region_key};
-use super::file::{self, Address, Sql, damaged, each_row, in_file, select};
-use super::form::Forms;
-use super::regions::{Slot, Stored, locate, ruleset_id, text_of};
+use super::place::Place;
+use super::reader::Reader;
+use super::regions::{Slot, Stored, locate, text_of};
 use super::shape::Packed;
+use super::sql::{self, Sql, damaged, each_row, in_file, select};
 use super::sweeps::{Games, SweepPlan, plans};
-use super::writer::{Shard, complete_day};
-use crate::base::error::{Result, error, fail};
-use crate::base::parallel;
+use crate::base::budget::{Budget, Limits};
+use crate::base::error::{Result, fail};
 use crate::base::words::quote;
+use crate::base::{fork, parallel};
 use crate::eval::{Known, sum_of};
-use crate::rules::Ruleset;
+use crate::rules::{Ruleset, normal_form};
 use crate::value::{Arena, Id, Value, Values};
 
 /// Rows are handed on in pages of this many, which bounds memory and can be shared out.
@@ -42,22 +41,40 @@ const PAGE: usize = 16_384;
 /// # Ok::<(), gamecat::Error>(())
 /// ```
 pub struct Catalogue {
-    path: PathBuf,
-    address: Address,
-    /// Stays out of the pool, whose bookkeeping is a tenth of a probe, for whoever finds it free.
-    spare: Mutex<Option<PooledConnection<SqliteConnectionManager>>>,
-    /// For probes. It starts threads, so it waits until there is one.
-    pool: OnceLock<Pool<SqliteConnectionManager>>,
-    /// For everything else. It closes last, and so removes any side files.
-    connection: ReentrantMutex<Connection>,
-    pub(super) forms: Forms,
-    /// The rulesets that the file had when it was opened.
-    rulesets: Vec<(i64, String)>,
+    /// For quick questions while `first` is taken, with the generation that started its threads.
+    pool: OnceLock<(u32, Pool<Readers>)>,
+    /// Open from the start, so it answers even once no path leads to the file. It closes last.
+    first: Mutex<Reader>,
+    readers: Readers,
+}
+
+#[derive(Clone)]
+struct Readers {
+    place: Arc<Place>,
+    budget: Arc<Budget>,
+}
+
+impl ManageConnection for Readers {
+    /// `None` if the file could not be opened again.
+    type Connection = Option<Reader>;
+    type Error = std::convert::Infallible;
+
+    fn connect(&self) -> Result<Option<Reader>, Self::Error> {
+        Ok(Reader::open(&self.place, &self.budget, false).ok())
+    }
+
+    fn is_valid(&self, _: &mut Option<Reader>) -> Result<(), Self::Error> {
+        Ok(())
+    }
+
+    fn has_broken(&self, _: &mut Option<Reader>) -> bool {
+        false
+    }
 }
 
 impl std::fmt::Debug for Catalogue {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Catalogue").field("path", &self.path).finish_non_exhaustive()
+        f.debug_struct("Catalogue").field("path", &self.path()).finish_non_exhaustive()
     }
 }
 
@@ -69,28 +86,36 @@ fn sum_of_known<P: Ruleset>(
     mut lookup: impl FnMut(&P) -> Result<Option<Id>>,
 ) -> Result<Option<Id>> {
     sum_of(arena, position, |component| {
-        let (normal, negated) = component.normalize();
+        let (normal, negated) = normal_form(&arena.budget, component)?;
         Ok(lookup(&normal)?.map(|g| g.negated_if(negated)))
     })
 }
 
 impl Catalogue {
     /// Opens an existing catalogue. It never creates or changes one.
+    ///
+    /// It answers from this file for as long as it is open, whatever the path names later, and
+    /// sees the rows that others add to it.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        let (connection, address) = in_file(path, file::open_reader(path))?;
-        let rulesets =
-            in_file(path, select(&connection, "SELECT id, name FROM ruleset ORDER BY id", []))?;
-        let (connection, pool) = (ReentrantMutex::new(connection), OnceLock::new());
-        Ok(Self {
-            path: path.into(),
-            address,
-            spare: Mutex::new(None),
-            pool,
-            connection,
-            forms: Forms::new(),
-            rulesets,
-        })
+        Self::open_on(path.as_ref(), Arc::new(Budget::new(Limits::new())))
+    }
+
+    /// As [`open`](Self::open), with queries and waits for locks held to the limits of `values`.
+    pub fn open_within(path: impl AsRef<Path>, values: &Values) -> Result<Self> {
+        Self::open_on(path.as_ref(), values.arena().budget.clone())
+    }
+
+    fn open_on(path: &Path, budget: Arc<Budget>) -> Result<Self> {
+        let place = Arc::new(in_file(path, Place::find(path))?);
+        let first = in_file(path, Reader::open(&place, &budget, false))?.into();
+        Ok(Self { pool: OnceLock::new(), first, readers: Readers { place, budget } })
+    }
+
+    /// Makes it safe for a second copy of SQLite in this process, such as Python's, to use the
+    /// same files. Call it before any file is opened. It takes effect on 64-bit Linux only.
+    pub fn allow_another_sqlite() {
+        #[cfg(all(target_os = "linux", target_pointer_width = "64"))]
+        super::locks::isolate();
     }
 
     /// The value of a position, if the file has the value of each of its components. Nothing is
@@ -102,14 +127,14 @@ impl Catalogue {
 
     /// Reads all of one ruleset's values into memory, where probes are many times faster.
     pub fn load<P: Ruleset>(&self, values: &Values) -> Result<Loaded<P>> {
-        let known = Known::new();
+        let known = Known::new(values.arena());
         self.each_valued(values, 0..=usize::MAX, |normal, g| known.insert(&normal, g))?;
         Ok(Loaded { values: values.clone(), known })
     }
 
     /// A name for the content that does not depend on the order of rows or on how they were made.
     pub fn digest(&self) -> Result<String> {
-        self.read(|file| file::metadata(file, "digest")?.ok_or_else(|| damaged("it has no digest")))
+        self.ask(|file| sql::metadata(file, "digest")?.ok_or_else(|| damaged("it has no digest")))
     }
 
     /// The size up to which the file has the value of every region of `P`.
@@ -117,10 +142,10 @@ impl Catalogue {
         self.reach_of(P::NAME).map(|reach| reach as usize)
     }
 
-    pub(super) fn reach_of(&self, ruleset: &str) -> Result<u32> {
+    pub(crate) fn reach_of(&self, ruleset: &str) -> Result<u32> {
         let query = "SELECT complete_reach FROM ruleset WHERE name = ?";
         Ok(self
-            .read(|file| select::<(u32,)>(file, query, [ruleset]))?
+            .ask(|file| select::<(u32,)>(file, query, [ruleset]))?
             .first()
             .map_or(0, |row| row.0))
     }
@@ -128,64 +153,84 @@ impl Catalogue {
     /// The size of a ruleset's largest region that has a value.
     pub(crate) fn largest(&self, ruleset: &str) -> Result<usize> {
         let query = "SELECT coalesce(max(squares), 0) FROM temperature_census WHERE ruleset = ?";
-        Ok(self.read(|file| select::<(u32,)>(file, query, [ruleset]))?[0].0 as usize)
+        Ok(self.ask(|file| select::<(u32,)>(file, query, [ruleset]))?[0].0 as usize)
     }
 
     pub(crate) fn path(&self) -> &Path {
-        &self.path
+        &self.readers.place.name
+    }
+
+    /// Whether this path names the file.
+    pub(crate) fn is_at(&self, path: &Path) -> bool {
+        path.canonicalize().is_ok_and(|path| path == self.readers.place.path)
     }
 
     /// Runs `read` on one unchanging state of the file, whoever is writing meanwhile.
-    pub(super) fn read<T>(&self, read: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
-        let connection = self.connection.lock();
-        let begin = connection.is_autocommit().then(|| connection.unchecked_transaction());
-        in_file(&self.path, begin.transpose().sql().and_then(|_snapshot| read(&connection)))
+    pub(super) fn read<T>(&self, read: impl FnOnce(&Reader) -> Result<T>) -> Result<T> {
+        let Readers { place, budget } = &self.readers;
+        let (mut own, mut first) = (None, None);
+        let reader = match Reader::open(place, budget, true) {
+            Ok(reader) => own.insert(reader),
+            Err(_) if !place.is_here() => &mut **first.insert(self.first.lock()),
+            Err(cause) => return in_file(self.path(), Err(cause)),
+        };
+        in_file(self.path(), reader.snapshot(read))
     }
 
-    fn pool(&self) -> &Pool<SqliteConnectionManager> {
-        self.pool.get_or_init(|| {
-            let prepare = |connection: &mut Connection| {
-                file::distrust(connection)?;
-                connection
-                    .execute_batch("PRAGMA query_only = ON; PRAGMA mmap_size = 2147418112")?;
-                // Keeping the read lock of a shipped file spares each probe four system calls.
-                let mode: String =
-                    connection.pragma_query_value(None, "journal_mode", |row| row.get(0))?;
-                let locking = if mode == "wal" { "NORMAL" } else { "EXCLUSIVE" };
-                connection.pragma_update(None, "locking_mode", locking)
-            };
-            let Address(name, flags) = &self.address;
-            let manager = SqliteConnectionManager::file(name).with_flags(*flags).with_init(prepare);
+    /// The answer to a quick question, as the file stands now.
+    pub(super) fn ask<T>(&self, question: impl Fn(&Reader) -> Result<T>) -> Result<T> {
+        self.ask_any_reader(&question, |_| false)
+    }
+
+    fn ask_any_reader<T>(
+        &self,
+        question: &dyn Fn(&Reader) -> Result<T>,
+        lasts: fn(&T) -> bool,
+    ) -> Result<T> {
+        let answer = match self.first.try_lock() {
+            Some(mut first) => first.ask(question, lasts),
+            None => match self.pooled().as_deref_mut() {
+                Some(Some(reader)) => reader.ask(question, lasts),
+                _ => self.first.lock().ask(question, lasts),
+            },
+        };
+        in_file(self.path(), answer)
+    }
+
+    fn pooled(&self) -> Option<PooledConnection<Readers>> {
+        let (generation, pool) = self.pool.get_or_init(|| {
             let pool = Pool::builder().max_size(256).min_idle(Some(0)).test_on_check_out(false);
             let pool = pool.idle_timeout(None).max_lifetime(None);
-            pool.connection_timeout(Duration::from_secs(10)).build_unchecked(manager)
-        })
+            (fork::generation(), pool.build_unchecked(self.readers.clone()))
+        });
+        (*generation == fork::generation()).then(|| pool.get().ok())?
     }
 
     /// The stored value of a normal form.
     pub(crate) fn lookup<P: Ruleset>(&self, values: &Values, normal: &P) -> Result<Option<Id>> {
-        let lookup = || {
-            let (mut spare, mut borrowed) = (self.spare.try_lock(), None);
-            let file = match spare.as_deref_mut().unwrap_or(&mut borrowed) {
-                Some(file) => file,
-                none => none.insert(self.pool().get().map_err(|cause| error!(Io, "{cause}"))?),
-            };
-            let known = self.rulesets.iter().find(|ruleset| ruleset.1 == P::NAME);
-            let ruleset =
-                known.map_or_else(|| ruleset_id(file, P::NAME), |known| Ok(Some(known.0)))?;
-            let Some(ruleset) = ruleset else { return Ok(None) };
-            let text = text_of(normal);
-            let key = region_key(P::NAME, &text, normal.size());
-            match locate(file, ruleset, key, &Packed::new(&text))? {
-                Slot::Taken(_, Some(row)) => self.forms.game(file, values, row).map(Some),
+        self.lookup_text(values, P::NAME, &text_of(normal), normal.size())
+    }
+
+    fn lookup_text(
+        &self,
+        values: &Values,
+        ruleset: &str,
+        text: &str,
+        size: usize,
+    ) -> Result<Option<Id>> {
+        let (key, shape) = (region_key(ruleset, text, size), Packed::new(text));
+        let lookup = |file: &Reader| {
+            let Some(ruleset) = file.ruleset(ruleset)? else { return Ok(None) };
+            match locate(file, ruleset, key, &shape)? {
+                Slot::Taken(_, Some(row)) => file.game(values, row).map(Some),
                 _ => Ok(None),
             }
         };
-        in_file(&self.path, lookup())
+        self.ask_any_reader(&lookup, Option::is_some)
     }
 
-    pub(crate) fn rulesets(&self) -> impl Iterator<Item = &str> {
-        self.rulesets.iter().map(|ruleset| &*ruleset.1)
+    pub(crate) fn rulesets(&self) -> Result<Vec<String>> {
+        self.ask(Reader::rulesets)
     }
 
     /// Passes `visit` one ruleset's regions of these sizes in key order, a page at a time.
@@ -196,38 +241,18 @@ impl Catalogue {
         sizes: RangeInclusive<usize>,
         mut visit: impl FnMut(Vec<Stored>) -> Result<()>,
     ) -> Result<()> {
-        let visit: &mut dyn FnMut(Vec<Stored>) -> Result<()> = &mut visit;
-        let query = "SELECT key, shape, squares, images, paired, value FROM region
-            WHERE key BETWEEN ? AND ? AND ruleset = ?";
-        self.read(|file| {
-            let range =
-                (first_key(*sizes.start()), last_key(*sizes.end()), ruleset_id(file, ruleset)?);
-            let mut page = Vec::new();
-            each_row(file, query, range, |row| {
-                let (key, shape, squares, images, paired, value): (
-                    _,
-                    Packed,
-                    _,
-                    _,
-                    _,
-                    Option<u32>,
-                ) = row.try_into().sql()?;
-                let value = value.map(|row| self.forms.game(file, values, row)).transpose()?;
-                page.push(Stored {
-                    key,
-                    shape: shape.text(),
-                    squares,
-                    orbit: (images, paired),
-                    value,
-                });
-                if page.len() == PAGE {
-                    values.arena().budget.check()?;
-                    visit(std::mem::take(&mut page))?;
-                }
-                Ok(())
-            })?;
-            visit(page)
-        })
+        self.read(|file| file.each_page(values, ruleset, sizes, &mut visit))
+    }
+
+    /// The regions up to a size that a sweep met and that have no value, smallest first.
+    pub(crate) fn unvalued(&self, sweep: &str, largest: u32) -> Result<Vec<Packed>> {
+        let query = "SELECT shape FROM sweep w CROSS JOIN sighting s ON s.sweep = w.id
+            CROSS JOIN region r ON r.key = s.region
+            WHERE w.name = ? AND s.region <= ? AND r.value IS NULL AND r.squares <= ?
+            GROUP BY s.region ORDER BY s.region";
+        let asked = (sweep, last_key(largest as usize), largest);
+        let rows = self.read(|file| select::<(Packed,)>(file, query, asked))?;
+        Ok(rows.into_iter().map(|row| row.0).collect())
     }
 
     /// Passes `visit`, from many threads, each region of these sizes that has a value.
@@ -256,41 +281,84 @@ impl Catalogue {
             WHERE g.name = ?1 AND squares = ?3 AND scope IN (?2, '') GROUP BY scope, shards
             HAVING count(*) = shards OR (scope = ?2 AND shards = ?4 AND max(shard = ?5))";
         let asked = (ruleset, scope, squares, shard.count, shard.index);
-        Ok(!self.read(|file| select::<(bool,)>(file, query, asked))?.is_empty())
+        Ok(!self.ask(|file| select::<(bool,)>(file, query, asked))?.is_empty())
     }
 
     pub(crate) fn complete_day(&self) -> Result<Option<u32>> {
-        self.read(complete_day)
+        self.ask(|file| complete_day(file))
     }
 
     pub(crate) fn sweeps(&self) -> Result<Vec<(SweepPlan, Games)>> {
-        self.read(|file| {
+        self.ask(|file| {
             plans(file)?.into_iter().map(|(id, plan)| Ok((plan, Games::read(file, id)?))).collect()
         })
     }
 
     /// Refuses a sweep whose name stands for other settings here.
     pub(crate) fn admits(&self, sweeps: &[SweepPlan]) -> Result<()> {
-        for (_, stored) in self.read(plans)? {
+        for (_, stored) in self.ask(|file| plans(file))? {
             let mut same_name = sweeps.iter().filter(|plan| plan.name == stored.name);
-            in_file(&self.path, same_name.try_for_each(|plan| plan.check_against(&stored)))?;
+            in_file(self.path(), same_name.try_for_each(|plan| plan.check_against(&stored)))?;
         }
         Ok(())
     }
 
     /// The sweep of this name; with no name, the file's only or first one.
     pub(crate) fn sweep(&self, name: Option<&str>) -> Result<SweepPlan> {
-        let plans: Vec<SweepPlan> = self.read(plans)?.into_iter().map(|plan| plan.1).collect();
+        let plans: Vec<SweepPlan> =
+            self.ask(|file| plans(file))?.into_iter().map(|plan| plan.1).collect();
         if let Some(plan) = plans.iter().find(|plan| name.is_none_or(|name| name == plan.name)) {
             return Ok(plan.clone());
         }
-        let (path, name) = (self.path.display(), name.map_or("at all".into(), quote));
+        let (path, name) = (self.path().display(), name.map_or("at all".into(), quote));
         let known: Vec<String> =
             plans.iter().map(|plan| plan.name.escape_debug().to_string()).collect();
         match known[..] {
             [] => fail!(NotFound, "{path} has no sweep {name}; `gamecat sweep` plays one"),
             _ => fail!(NotFound, "{path} has no sweep {name}; it has {}", known.join(", ")),
         }
+    }
+}
+
+impl Reader {
+    pub(super) fn rulesets(&self) -> Result<Vec<String>> {
+        let rows = select::<(String,)>(self, "SELECT name FROM ruleset ORDER BY id", [])?;
+        Ok(rows.into_iter().map(|row| row.0).collect())
+    }
+
+    pub(super) fn each_page(
+        &self,
+        values: &Values,
+        ruleset: &str,
+        sizes: RangeInclusive<usize>,
+        visit: &mut dyn FnMut(Vec<Stored>) -> Result<()>,
+    ) -> Result<()> {
+        let query = "SELECT key, shape, squares, images, paired, value FROM region
+            WHERE key BETWEEN ? AND ? AND ruleset = ?";
+        let range = (first_key(*sizes.start()), last_key(*sizes.end()), self.ruleset(ruleset)?);
+        let mut visit = |page| self.check_unchanged().and_then(|()| visit(page));
+        let mut page = Vec::new();
+        each_row(self, query, range, |row| {
+            let (key, shape, squares, images, paired, value): (_, Packed, u32, _, _, Option<u32>) =
+                row.try_into().sql()?;
+            // The largest sizes share one range of keys.
+            if sizes.contains(&(squares as usize)) {
+                let value = value.map(|row| self.game(values, row)).transpose()?;
+                page.push(Stored {
+                    key,
+                    shape: shape.text(),
+                    squares,
+                    orbit: (images, paired),
+                    value,
+                });
+            }
+            if page.len() == PAGE {
+                values.arena().budget.check()?;
+                visit(std::mem::take(&mut page))?;
+            }
+            Ok(())
+        })?;
+        visit(page)
     }
 }
 

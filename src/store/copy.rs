@@ -1,19 +1,16 @@
 //! Copying one catalogue into another, which is both merging and shipping.
 
-use std::path::Path;
-
 use rusqlite::Connection;
 
+use super::batch::{Batch, Shard, complete_day};
 use super::catalogue::Catalogue;
 use super::digest::{self, Sum};
-use super::file::{self, Sql, damaged, each_row, in_file, select};
 use super::regions::Stored;
 use super::shape::Packed;
+use super::sql::{self, Sql, damaged, each_row, select};
 use super::sweeps::{Games, Sighting, SweepPlan, plans, position_tally, sum_of};
-use super::writer::{Batch, Shard, Writer, complete_day};
 use crate::base::error::Result;
 use crate::base::parallel;
-use crate::base::progress::Progress;
 use crate::value::Values;
 
 /// How much of a catalogue to copy.
@@ -35,16 +32,16 @@ impl Catalogue {
         batch: &mut Batch<'_>,
         values: &Values,
         selection: Selection,
-        progress: &dyn Progress,
     ) -> Result<Vec<Overlap>> {
         let reach = if let Selection::Reach(reach) = selection { reach } else { u32::MAX };
+        let progress = values.arena().budget.progress();
         self.read(|file| {
             let total =
                 select::<(i64,)>(file, "SELECT coalesce(sum(regions), 0) FROM ruleset", [])?;
             progress.stage(&format!("copying {}", self.path().display()), total[0].0 as u64);
-            for ruleset in self.rulesets() {
+            for ruleset in &file.rulesets()? {
                 let target = batch.ruleset(ruleset)?;
-                self.each_page(values, ruleset, 0..=reach as usize, |mut page| {
+                file.each_page(values, ruleset, 0..=reach as usize, &mut |mut page| {
                     progress.advance(page.len() as u64);
                     page.retain(|region| selection == Selection::All || region.value.is_some());
                     let regions =
@@ -68,7 +65,7 @@ impl Catalogue {
             let query = "SELECT id FROM value WHERE ? OR birthday <= ?";
             for (row,) in select(file, query, (selection == Selection::All, day))? {
                 values.arena().budget.step()?;
-                batch.value(self.forms.game(file, values, row)?)?;
+                batch.value(file.game(values, row)?)?;
             }
             day.map(|day| batch.finish_day(day)).transpose()?;
             let sweeps = if selection == Selection::All { plans(file)? } else { Vec::new() };
@@ -82,8 +79,8 @@ impl Catalogue {
     pub(crate) fn check_digest(&self, values: &Values) -> Result<()> {
         self.read(|file| {
             let (arena, mut sum) = (values.arena(), Sum::default());
-            for ruleset in self.rulesets() {
-                self.each_page(values, ruleset, 0..=usize::MAX, |page| {
+            for ruleset in &file.rulesets()? {
+                file.each_page(values, ruleset, 0..=usize::MAX, &mut |page| {
                     let terms = parallel::map(&page, |region| region.term(arena, ruleset));
                     terms?.into_iter().for_each(|term| sum.add(term, 1));
                     Ok(())
@@ -95,7 +92,7 @@ impl Catalogue {
             for (id, plan) in plans(file)? {
                 sum.add(sum_of(file, id, &plan.name)?, 1);
             }
-            if digest::digest(file, sum)? != self.digest()? {
+            if Some(digest::digest(file, sum)?) != sql::metadata(file, "digest")? {
                 return Err(damaged("its rows do not match its digest"));
             }
             Ok(())
@@ -107,7 +104,7 @@ impl Catalogue {
         let string = |text: &str| toml::Value::from(text).to_string();
         let mut recipe =
             self.complete_day()?.map_or(String::new(), |day| format!("days = {day}\n"));
-        for ruleset in self.rulesets() {
+        for ruleset in &self.rulesets()? {
             let (name, reach) = (string(ruleset), self.reach_of(ruleset)?);
             if reach > 0 {
                 recipe += &format!("\n[[enumerate]]\nruleset = {name}\nreach = {reach}\n");
@@ -123,13 +120,28 @@ impl Catalogue {
                 recipe += &format!("{key} = {}\n", string(text));
             }
             recipe += &format!("seed = {}\nreach = {}\n", plan.seed, plan.reach);
+            let valued = self.ask(|file| valued_to(file, &plan.name))?;
+            if valued > plan.reach.max(self.reach_of(&plan.ruleset)?) {
+                recipe += &format!("evaluate = {valued}\n");
+            }
         }
         Ok(recipe)
     }
 
     pub(crate) fn metadata(&self, name: &str) -> Result<Option<String>> {
-        self.read(|file| file::metadata(file, name))
+        self.ask(|file| sql::metadata(file, name))
     }
+}
+
+/// The largest size that a sweep met, up to which all that it met has a value.
+fn valued_to(file: &Connection, sweep: &str) -> Result<u32> {
+    let query = "WITH met AS NOT MATERIALIZED (SELECT s.region, r.squares, r.value FROM sweep w
+            CROSS JOIN sighting s ON s.sweep = w.id CROSS JOIN region r ON r.key = s.region
+            WHERE w.name = ?)
+        SELECT squares FROM met WHERE region < coalesce(
+            (SELECT region >> 52 << 52 FROM met WHERE value IS NULL ORDER BY region LIMIT 1), 2047 << 52)
+        ORDER BY region DESC LIMIT 1";
+    Ok(select::<(u32,)>(file, query, [sweep])?.first().map_or(0, |row| row.0))
 }
 
 fn copy_sweep(
@@ -175,32 +187,4 @@ fn copy_sweep(
         batch.sighting(sweep, &Sighting { region, image, negated, halves: [first, second], term })
     })?;
     Ok(None)
-}
-
-impl Writer {
-    /// Makes a new compact file at `path` in one step: it has no side files and needs none.
-    /// `fill` writes its rows, and `notes` go into its metadata.
-    pub(crate) fn ship(
-        path: &Path,
-        values: &Values,
-        notes: &[(&str, String)],
-        fill: impl FnOnce(&mut Batch<'_>) -> Result<()>,
-    ) -> Result<()> {
-        crate::base::atomic::replace(path, |draft| {
-            let mut writer = Self::over(in_file(path, file::open_draft(draft))?, path, values);
-            writer.write(fill)?;
-            let file = &mut writer.connection;
-            let mut finish = || {
-                let reach = "SELECT coalesce(max(complete_reach), 0) FROM ruleset";
-                let reach = select::<(u32,)>(file, reach, [])?[0].0;
-                file::set_metadata(file, "complete_reach", &reach.to_string())?;
-                notes.iter().try_for_each(|(name, note)| file::set_metadata(file, name, note))?;
-                let budget = values.clone();
-                file.progress_handler(1000, Some(move || budget.arena().budget.check().is_err()))
-                    .sql()?;
-                file.execute_batch("VACUUM").sql()
-            };
-            in_file(path, finish())
-        })
-    }
 }

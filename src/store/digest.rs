@@ -4,8 +4,9 @@
 //! hash that many times, and a writer keeps the digest current without reading the rest.
 
 use rusqlite::Connection;
+use rusqlite::types::ValueRef;
 
-use super::file::{damaged, metadata, select, set_metadata};
+use super::sql::{damaged, metadata, select, set_metadata};
 use crate::base::error::Result;
 
 /// Below the size in a region's key.
@@ -76,6 +77,23 @@ impl Sum {
             sum.add(Self::of(&[b"sighting", sweep.as_bytes(), image.as_bytes(), half]), count);
         }
         sum
+    }
+
+    /// A hash of any row. It is no part of the digest.
+    pub(super) fn row<'a>(fields: impl Iterator<Item = ValueRef<'a>>) -> Self {
+        let mut bytes = smallvec::SmallVec::<[u8; 256]>::new();
+        for field in fields {
+            let (number, rest): (i64, &[u8]) = match field {
+                ValueRef::Null => (0, &[]),
+                ValueRef::Integer(number) => (number, &[]),
+                ValueRef::Real(number) => (number.to_bits() as i64, &[]),
+                ValueRef::Text(rest) | ValueRef::Blob(rest) => (rest.len() as i64, rest),
+            };
+            bytes.push(field.data_type() as u8);
+            bytes.extend_from_slice(&number.to_le_bytes());
+            bytes.extend_from_slice(rest);
+        }
+        Self::from_bytes(blake3::hash(&bytes).as_bytes())
     }
 
     pub(super) fn position(sweep: &str, largest: i64) -> Self {

@@ -7,9 +7,8 @@ use rustc_hash::FxHashSet;
 
 use super::catalogue::Catalogue;
 use super::digest::{first_key, last_key};
-use super::file::{Sql, damaged, each_row, select};
-use super::regions::ruleset_id;
 use super::shape::Packed;
+use super::sql::{Sql, damaged, each_row, select};
 use crate::base::error::Result;
 use crate::value::{Class, Dyadic, Id, Values};
 
@@ -39,7 +38,7 @@ impl Catalogue {
     pub(crate) fn hottest(&self, ruleset: &str) -> Result<Vec<(u32, Dyadic)>> {
         let query = "SELECT squares, highest_temperature FROM value_census
                      WHERE ruleset = ? AND symmetry = 'full' ORDER BY squares";
-        self.read(|file| {
+        self.ask(|file| {
             let exact = |(squares, float)| Ok((squares, Dyadic::from_f64(float).map_err(damaged)?));
             select(file, query, [ruleset])?.into_iter().map(exact).collect()
         })
@@ -69,7 +68,7 @@ impl Catalogue {
                 AND squares BETWEEN coalesce(:from, 0) AND coalesce(:to, squares)"
         );
         self.read(|file| {
-            let ruleset = ruleset_id(file, ruleset)?;
+            let ruleset = file.ruleset(ruleset)?;
             let (mut rows, mut sizes) = (FxHashSet::<u32>::default(), BTreeSet::<u32>::new());
             let conditions = named_params! {
                 ":key": key, ":ruleset": ruleset, ":class": filter.class.map(Class::name),
@@ -94,8 +93,9 @@ impl Catalogue {
                     if !rows.contains(&row) {
                         continue;
                     }
-                    let value = self.forms.game(file, values, row)?;
+                    let value = file.game(values, row)?;
                     if filter.value.is_none_or(|wanted| wanted == value) || region.get(2).sql()? {
+                        file.check_unchanged()?;
                         visit(Found { shape: region.get::<_, Packed>(1).sql()?.text(), squares, value })?;
                         room -= 1;
                     }

@@ -1,20 +1,18 @@
 //! Canonical forms as rows.
 
-use std::num::NonZeroU32;
-
 use bincode::config::{self, Config};
 use rusqlite::types::Value as Field;
 use rusqlite::{Connection, OptionalExtension};
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::file::{Sql, damaged};
+use super::sql::{Sql, damaged};
 use crate::base::deeper;
 use crate::base::error::{Error, Result};
-use crate::base::table::Table;
 use crate::value::{Arena, Dyadic, Id, Leaf, Values};
 
 /// Longer texts are left out of the file; the form always gives them.
-const MAX_TEXT: usize = 200;
+pub(super) const MAX_TEXT: usize = 200;
 
 /// The `form` column. The order of variants and fields is part of the file format.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
@@ -94,26 +92,34 @@ pub(super) fn facts(arena: &Arena, g: Id) -> Result<[Field; 9]> {
     ])
 }
 
-/// The games already read from one file's rows, for any number of arenas.
-pub(super) struct Forms(Table);
+/// The games already read from one file's rows, for the arena that asked last.
+#[derive(Default)]
+pub(super) struct Forms {
+    arena: u32,
+    games: FxHashMap<u32, Id>,
+}
 
 impl Forms {
-    pub(super) fn new() -> Self {
-        Self(Table::new())
-    }
-
     /// The game in a row of `value`. Its key is checked, so a damaged form is never a value.
     #[inline]
-    pub(super) fn game(&self, connection: &Connection, values: &Values, row: u32) -> Result<Id> {
-        let cached = (u64::from(values.tag()) + 1) << 32 | u64::from(row);
-        if let Some(bits) = self.0.get(cached) {
-            return Ok(Id::from_bits(bits));
+    pub(super) fn game(
+        &mut self,
+        connection: &Connection,
+        values: &Values,
+        row: u32,
+    ) -> Result<Id> {
+        if self.arena != values.tag() {
+            *self = Self { arena: values.tag(), games: FxHashMap::default() };
         }
-        let bits = deeper(|| self.read(connection, values, row))?;
-        self.0.get_or_insert(cached, || Ok(bits)).map(Id::from_bits)
+        if let Some(&g) = self.games.get(&row) {
+            return Ok(g);
+        }
+        let g = deeper(|| self.read(connection, values, row))?;
+        self.games.insert(row, g);
+        Ok(g)
     }
 
-    fn read(&self, connection: &Connection, values: &Values, row: u32) -> Result<NonZeroU32> {
+    fn read(&mut self, connection: &Connection, values: &Values, row: u32) -> Result<Id> {
         let fault = |fault: &str| -> Error { damaged(format_args!("value {row} {fault}")) };
         let found = connection
             .prepare_cached("SELECT form, key FROM value WHERE id = ?")
@@ -128,6 +134,6 @@ impl Forms {
         if values.arena().key(g)? != *key {
             return Err(fault("does not match its key"));
         }
-        Ok(g.bits())
+        Ok(g)
     }
 }

@@ -5,8 +5,8 @@ use std::fmt::Write;
 use rusqlite::{Connection, OptionalExtension};
 
 use super::digest::{Sum, next_key, region_key};
-use super::file::Sql;
 use super::shape::Packed;
+use super::sql::Sql;
 use crate::base::error::Result;
 use crate::rules::Ruleset;
 use crate::value::{Arena, Id};
@@ -67,7 +67,8 @@ impl Region {
         value: Option<Id>,
     ) -> Result<Self> {
         let squares = normal.size() as u32;
-        Stored { key, shape, squares, orbit: orbit(normal), value }.to_row(arena, P::NAME)
+        let orbit = arena.budget.watch(|| orbit(normal))?;
+        Stored { key, shape, squares, orbit, value }.to_row(arena, P::NAME)
     }
 }
 
@@ -139,9 +140,4 @@ pub(super) fn locate(
             Some(_) => key = next_key(key),
         }
     }
-}
-
-pub(super) fn ruleset_id(connection: &Connection, name: &str) -> Result<Option<i64>> {
-    let mut query = connection.prepare_cached("SELECT id FROM ruleset WHERE name = ?").sql()?;
-    query.query_row([name], |row| row.get(0)).optional().sql()
 }

@@ -2,11 +2,13 @@
 
 use std::str::FromStr;
 
+use rusqlite::Statement;
 use rusqlite::types::{ToSql, ValueRef};
-use rusqlite::{Connection, Statement};
 
 use super::catalogue::Catalogue;
-use super::file::{FORMAT, Sql, damaged};
+use super::reader::Reader;
+use super::schema;
+use super::sql::{Sql, damaged};
 use crate::base::error::{Error, Result, error, fail};
 use crate::base::rows::{Cell, Sink, Table};
 use crate::base::words::{advice, quote};
@@ -26,6 +28,7 @@ pub enum Symmetry {
 }
 
 impl Symmetry {
+    pub(super) const ALL: [Self; 3] = [Self::Translation, Self::Flips, Self::Full];
     const NAMES: [(Self, &str); 3] =
         [(Self::Translation, "translation"), (Self::Flips, "flips"), (Self::Full, "full")];
 
@@ -69,7 +72,7 @@ impl View {
     ];
 
     /// The query. Its parameters are the options of a [`Report`].
-    pub(crate) fn sql(self) -> &'static str {
+    fn sql(self, format: usize) -> &'static str {
         match self {
             Self::Info => {
                 "SELECT :format AS format_version,
@@ -101,7 +104,8 @@ ORDER BY rank LIMIT :top"
                 "SELECT reach, shapes, seen, coverage, position_coverage, frequency_entries
 FROM size_order WHERE sweep = :sweep AND symmetry = :symmetry ORDER BY reach"
             }
-            Self::Cost => {
+            // Here every use of a view ranks the whole sweep.
+            Self::Cost if format == 1 => {
                 "WITH f AS MATERIALIZED (SELECT rank, coverage, held_out_coverage
   FROM frequency_order WHERE sweep = :sweep AND symmetry = :symmetry),
 z AS MATERIALIZED (SELECT shapes, coverage
@@ -112,10 +116,31 @@ SELECT 1.0 * value AS target,
   (SELECT min(shapes) FROM z WHERE coverage >= value) AS size_entries
 FROM json_each(:targets)"
             }
+            Self::Cost => {
+                "WITH RECURSIVE bisect (target, held_out, low, high, shapes) AS (
+  SELECT t.value, h.value, 1, shapes + 1, shapes
+  FROM json_each(:targets) t, json_each('[0, 1]') h, sweep_summary
+  WHERE sweep = :sweep AND symmetry = :symmetry
+  UNION ALL SELECT target, held_out,
+  iif(iif(held_out, held_out_coverage, coverage) >= target, low, rank + 1),
+  iif(iif(held_out, held_out_coverage, coverage) >= target, rank, high), shapes
+  FROM bisect CROSS JOIN frequency_order
+  WHERE sweep = :sweep AND symmetry = :symmetry AND rank = (low + high) / 2 AND low < high),
+f AS MATERIALIZED (SELECT * FROM bisect WHERE low = high AND low <= shapes),
+z AS MATERIALIZED (SELECT shapes, coverage
+  FROM size_order WHERE sweep = :sweep AND symmetry = :symmetry)
+SELECT 1.0 * value AS target,
+  (SELECT low FROM f WHERE target = value AND NOT held_out) AS frequency_entries,
+  (SELECT low FROM f WHERE target = value AND held_out) AS held_out_entries,
+  (SELECT min(shapes) FROM z WHERE coverage >= value) AS size_entries
+FROM json_each(:targets)"
+            }
             Self::Cross => {
-                "SELECT built_on, tested_on, max(entries) AS entries, coverage
-FROM cross_coverage WHERE symmetry = :symmetry AND entries <= :entries
-GROUP BY built_on, tested_on"
+                "SELECT built_on, tested_on, entries, coverage
+FROM sweep_summary s CROSS JOIN cross_coverage c
+WHERE s.symmetry = :symmetry AND c.symmetry = :symmetry
+  AND built_on = s.name AND entries = min(:entries, s.shapes)
+ORDER BY built_on, tested_on"
             }
             Self::Days => "SELECT day, born, born_by, realized FROM day_census ORDER BY day",
             Self::Values => {
@@ -224,7 +249,8 @@ impl Catalogue {
 
     /// The ruleset of this name; with no name, Domineering or else the file's first.
     pub(crate) fn ruleset(&self, name: Option<&str>) -> Result<String> {
-        let known: Vec<&str> = self.rulesets().collect();
+        let known = self.rulesets()?;
+        let known: Vec<&str> = known.iter().map(String::as_str).collect();
         let builtin = name.and_then(|name| name.parse().ok()).map(crate::rules::Builtin::name);
         match builtin.or(name) {
             Some(name) if builtin.is_some() || known.contains(&name) => Ok(name.into()),
@@ -247,18 +273,17 @@ impl Catalogue {
     fn prepared<T>(
         &self,
         report: &Report,
-        run: impl FnOnce(&Connection, Statement<'_>) -> Result<T>,
+        run: impl FnOnce(&Reader, Statement<'_>) -> Result<T>,
     ) -> Result<T> {
         if let Some(target) =
             report.targets.iter().find(|&&target| !(target > 0.0 && target <= 1.0))
         {
             fail!(Input, "the target {target} is not a share above 0 and at most 1");
         }
-        let query = report.view.sql();
-        let needs_sweep = query.contains(":sweep") || report.sweep.is_some();
+        let needs_sweep =
+            report.view.sql(schema::FORMAT).contains(":sweep") || report.sweep.is_some();
         let sweep = needs_sweep.then(|| self.sweep(report.sweep.as_deref())).transpose()?;
-        let options: [(&str, &dyn ToSql); 8] = [
-            (":format", &(FORMAT as i64)),
+        let options: [(&str, &dyn ToSql); 7] = [
             (":sweep", &sweep.map(|plan| plan.name)),
             (":named", &report.sweep),
             (":ruleset", &self.ruleset(report.ruleset.as_deref())?),
@@ -268,8 +293,11 @@ impl Catalogue {
             (":targets", &format!("{:?}", report.targets)),
         ];
         self.read(|file| {
+            let format = schema::format_of(file)?;
+            let (query, format) = (report.view.sql(format), format as i64);
             let mut statement = file.prepare(query).sql()?;
-            for (name, value) in options.into_iter().filter(|option| query.contains(option.0)) {
+            let options = options.into_iter().chain([(":format", &format as &dyn ToSql)]);
+            for (name, value) in options.filter(|option| query.contains(option.0)) {
                 statement.raw_bind_parameter(name, value).sql()?;
             }
             run(file, statement)
@@ -298,12 +326,13 @@ impl Catalogue {
                 let cell = |(at, name): (usize, &String)| match (&**name, row.get_ref(at).sql()?) {
                     // The file has no text for a long value, so every value is spelt from its form.
                     ("value_id", ValueRef::Integer(_)) => {
-                        let g = self.forms.game(file, values, row.get(at).sql()?)?;
+                        let g = file.game(values, row.get(at).sql()?)?;
                         values.arena().text(g).map(Cell::exact)
                     }
                     (name, field) => cell(name, field),
                 };
-                sink.row(names.iter().enumerate().map(cell).collect::<Result<_>>()?)?;
+                let cells = names.iter().enumerate().map(cell).collect::<Result<_>>()?;
+                file.check_unchanged().and_then(|()| sink.row(cells))?;
             }
             Ok(())
         })

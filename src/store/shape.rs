@@ -1,6 +1,9 @@
 //! A position's text as the file holds it.
 
+use std::cmp::Ordering;
+
 use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ToSql, ToSqlOutput, ValueRef};
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 /// What each half byte stands for. The schema's views undo this with `replace`.
@@ -10,7 +13,7 @@ const PIECES: [&str; 16] = [
 ];
 
 /// A grid of `.` and `#` takes a fifth of its text's bytes; anything else stays text.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) enum Packed {
     Grid(SmallVec<[u8; 16]>),
     Text(Box<str>),
@@ -40,6 +43,17 @@ impl Packed {
         Self::Grid(bytes)
     }
 
+    pub(crate) fn of(position: &impl crate::rules::Ruleset) -> Self {
+        Self::new(&super::regions::text_of(position))
+    }
+
+    pub(super) fn field(&self) -> ValueRef<'_> {
+        match self {
+            Self::Grid(bytes) => ValueRef::Blob(bytes),
+            Self::Text(text) => ValueRef::Text(text.as_bytes()),
+        }
+    }
+
     pub(crate) fn text(&self) -> String {
         match self {
             Self::Text(text) => text.to_string(),
@@ -56,10 +70,7 @@ impl Packed {
 
 impl ToSql for Packed {
     fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
-        Ok(ToSqlOutput::Borrowed(match self {
-            Self::Grid(bytes) => ValueRef::Blob(bytes),
-            Self::Text(text) => ValueRef::Text(text.as_bytes()),
-        }))
+        Ok(ToSqlOutput::Borrowed(self.field()))
     }
 }
 
@@ -70,5 +81,65 @@ impl FromSql for Packed {
             ValueRef::Text(_) => Ok(Self::Text(value.as_str()?.into())),
             _ => Err(FromSqlError::InvalidType),
         }
+    }
+}
+
+/// A shape that sorts as its text does.
+#[derive(PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct ByText {
+    /// A grid's first 64 characters, two bits each, which settle most comparisons.
+    start: [u64; 2],
+    packed: Packed,
+}
+
+impl ByText {
+    pub(super) fn new(packed: Packed) -> Self {
+        /// Each of the [`PIECES`] in two bits a character, and its length in bits.
+        const CODES: [(u128, u32); 16] = {
+            let (mut codes, mut at) = ([(0, 0); 16], 0);
+            while at < 16 {
+                let mut piece = PIECES[at].as_bytes();
+                while let [first, rest @ ..] = piece {
+                    let code = 1 + (*first >= b'.') as u128 + (*first == b'|') as u128;
+                    (codes[at], piece) = ((codes[at].0 << 2 | code, codes[at].1 + 2), rest);
+                }
+                at += 1;
+            }
+            codes
+        };
+        let (mut start, mut length) = (0, 0);
+        if let Packed::Grid(bytes) = &packed {
+            for code in bytes.iter().flat_map(|byte| [byte >> 4, byte & 15]) {
+                let (bits, more) = CODES[usize::from(code)];
+                start |= bits.unbounded_shl(128 - more).unbounded_shr(length);
+                length += more;
+            }
+            // The bar after the last row is no part of the text.
+            start &= !u128::MAX.unbounded_shr(length.saturating_sub(2));
+        }
+        Self { start: [(start >> 64) as u64, start as u64], packed }
+    }
+
+    pub(super) fn into_packed(self) -> Packed {
+        self.packed
+    }
+}
+
+impl Ord for ByText {
+    #[inline]
+    fn cmp(&self, other: &Self) -> Ordering {
+        match (&self.packed, &other.packed) {
+            (Packed::Grid(_), Packed::Grid(_)) if self.start != other.start => {
+                self.start.cmp(&other.start)
+            }
+            (Packed::Text(own), Packed::Text(other)) => own.cmp(other),
+            (own, other) => own.text().cmp(&other.text()),
+        }
+    }
+}
+
+impl PartialOrd for ByText {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
     }
 }

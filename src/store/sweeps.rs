@@ -5,14 +5,14 @@ use std::ops::Range;
 
 use rusqlite::Connection;
 
+use super::batch::{Batch, RulesetRow};
 use super::digest::Sum;
-use super::file::{Sql, each_row, execute, select};
 use super::regions::{Region, text_of};
 use super::shape::Packed;
-use super::writer::{Batch, RulesetRow};
+use super::sql::{Sql, each_row, execute, select};
 use crate::base::error::{Result, fail};
 use crate::base::words::quote;
-use crate::rules::Ruleset;
+use crate::rules::{Ruleset, normal_form};
 use crate::value::{Arena, Id};
 
 /// Everything that decides a sweep's games, apart from how many there are.
@@ -127,9 +127,10 @@ impl Sighting {
         halves: [i64; 2],
         value: impl FnOnce(&P) -> Result<Option<Id>>,
     ) -> Result<Self> {
-        let (normal, negated) = component.normalize();
+        let (normal, negated) = normal_form(&arena.budget, component)?;
         let told_apart = component.images().is_some();
-        let oriented = if negated { component.oriented() } else { normal.clone() };
+        let oriented =
+            if negated { arena.budget.watch(|| component.oriented())? } else { normal.clone() };
         let image = text_of(if told_apart { component } else { &oriented });
         Ok(Self {
             region: Region::under(key, arena, &normal, value(&normal)?)?,
@@ -164,6 +165,7 @@ impl Batch<'_> {
                     "INSERT INTO sweep VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
                     row,
                 )?;
+                self.unranked.insert(self.connection.last_insert_rowid());
                 self.connection.last_insert_rowid()
             }
         };
@@ -176,6 +178,7 @@ impl Batch<'_> {
         if games.without(&counted) != *games {
             fail!(Conflict, "another program is playing the same games of {}", quote(sweep.name));
         }
+        self.unranked.insert(sweep.id);
         games.ranges().for_each(|(board, range)| counted.add(board, range));
         execute(self.connection, "DELETE FROM played WHERE sweep = ?", [sweep.id])?;
         for (board, range) in counted.ranges() {

@@ -6,19 +6,21 @@ use rusqlite::Connection;
 use rusqlite::types::Value as Field;
 use rustc_hash::FxHashMap;
 
+use super::batch::{complete_day, complete_reach};
 use super::catalogue::Catalogue;
 use super::digest::{self, Sum, region_key};
-use super::file::{self, Sql, each_row, select};
-use super::form::{FACTS, Form, facts};
+use super::form::{FACTS, Form, MAX_TEXT, facts};
 use super::regions::{Slot, Stored, locate};
 use super::shape::Packed;
+use super::sql::{self, Sql, each_row, select};
 use super::sweeps::{plans, sum_of};
-use super::writer::{complete_day, complete_reach};
+use super::{derived, schema};
 use crate::base::error::{ErrorKind, Result, error};
 use crate::base::parallel;
-use crate::base::progress::Progress;
 use crate::base::words::quote;
 use crate::value::{Arena, Id, Values};
+
+const REBUILD: &str = "`gamecat rebuild` derives it again";
 
 /// What only a game's rules can say about the rows.
 pub(crate) trait Referee: Sync {
@@ -53,17 +55,12 @@ struct Totals {
 
 impl Catalogue {
     /// A line for each fault in the file.
-    pub(crate) fn faults(
-        &self,
-        values: &Values,
-        referee: &dyn Referee,
-        progress: &dyn Progress,
-    ) -> Result<Vec<String>> {
+    pub(crate) fn faults(&self, values: &Values, referee: &dyn Referee) -> Result<Vec<String>> {
         self.read(|file| {
             let (games, rows) = Default::default();
             let (arena, faults, sum) = (values.arena(), Vec::new(), Sum::default());
             let mut check = Check { file, arena, referee, faults, sum, games, rows };
-            match check.everything(progress) {
+            match check.everything() {
                 Err(cause) if cause.kind() == ErrorKind::Damaged => {
                     check.faults.push(cause.to_string())
                 }
@@ -75,7 +72,7 @@ impl Catalogue {
 }
 
 impl Check<'_> {
-    fn everything(&mut self, progress: &dyn Progress) -> Result<()> {
+    fn everything(&mut self) -> Result<()> {
         let report = select::<(String,)>(self.file, "PRAGMA integrity_check", [])?;
         let complaints = report.into_iter().filter(|line| line.0 != "ok");
         self.faults.extend(complaints.map(|line| format!("SQLite: {}", line.0.replace('\n', " "))));
@@ -93,13 +90,14 @@ impl Check<'_> {
         for (id, name, reach, regions, unvalued) in
             select::<(i64, String, u32, i64, i64)>(self.file, query, [])?
         {
-            progress.stage(&format!("checking {name}"), regions as u64);
-            let totals = self.regions(id, &name, progress)?;
+            self.arena.budget.progress().stage(&format!("checking {name}"), regions as u64);
+            let totals = self.regions(id, &name)?;
             if (reach, regions, unvalued)
                 != (complete_reach(self.file, id)?, totals.regions, totals.unvalued)
             {
-                self.faults
-                    .push(format!("ruleset {name}: its reach or its count of regions is wrong"));
+                self.faults.push(format!(
+                    "ruleset {name}: its reach or its count of regions is wrong; {REBUILD}"
+                ));
             }
             self.totals(id, &name, totals)?;
         }
@@ -107,7 +105,15 @@ impl Check<'_> {
             self.sum.add(sum_of(self.file, id, &plan.name)?, 1);
             self.sightings(id, &plan.name, &plan.ruleset)?;
         }
-        let stated = file::metadata(self.file, "digest")?;
+        if schema::format_of(self.file)? > 1 {
+            self.arena.budget.progress().stage("checking the ranks", 0);
+            for table in derived::wrong_tables(self.file, &self.arena.budget)? {
+                self.faults.push(format!(
+                    "{table}: its rows are not those that the sightings give; {REBUILD}"
+                ));
+            }
+        }
+        let stated = sql::metadata(self.file, "digest")?;
         if self.sum != digest::stored_sum(self.file)?
             || stated != Some(digest::digest(self.file, self.sum)?)
         {
@@ -164,7 +170,11 @@ impl Check<'_> {
         }
         self.games.insert(id, g);
         self.rows.insert(g, id);
-        let columns = FACTS.split(", ").zip(facts(self.arena, g)?.into_iter().zip(stored));
+        let mut facts = facts(self.arena, g)?;
+        if facts[8] != stored[8] && schema::format_of(self.file)? == 1 {
+            facts[8] = self.arena.text_of_format_1(g, MAX_TEXT)?.into();
+        }
+        let columns = FACTS.split(", ").zip(facts.into_iter().zip(stored));
         let wrong: Vec<&str> =
             columns.filter(|(_, (a, b))| a != *b).map(|column| column.0).collect();
         if !wrong.is_empty() {
@@ -173,7 +183,7 @@ impl Check<'_> {
         Ok(g)
     }
 
-    fn regions(&mut self, ruleset: i64, name: &str, progress: &dyn Progress) -> Result<Totals> {
+    fn regions(&mut self, ruleset: i64, name: &str) -> Result<Totals> {
         let mut totals = Totals::default();
         let mut page = Vec::new();
         let query =
@@ -193,7 +203,7 @@ impl Check<'_> {
             totals.unvalued += i64::from(row.is_none());
             page.push(region);
             if page.len() == 16_384 {
-                progress.advance(page.len() as u64);
+                self.arena.budget.progress().advance(page.len() as u64);
                 self.page(ruleset, name, std::mem::take(&mut page), &mut totals)?;
             }
             Ok(())
@@ -216,7 +226,11 @@ impl Check<'_> {
         arena.budget.check()?;
         let judged = parallel::map(&page, |region| {
             let home = region_key(name, &region.shape, region.squares as usize);
-            Ok((home, region.term(arena, name)?, referee.region(name, region)?))
+            Ok((
+                home,
+                region.term(arena, name)?,
+                arena.budget.watch(|| referee.region(name, region))??,
+            ))
         });
         for (region, (home, term, fault)) in page.iter().zip(judged?) {
             self.sum.add(term, 1);
@@ -248,8 +262,9 @@ impl Check<'_> {
         let census: BTreeSet<(u32, u32)> =
             select(self.file, query, [ruleset])?.into_iter().collect();
         for (value, squares) in census.symmetric_difference(&totals.census) {
-            self.faults
-                .push(format!("census of {name}: wrong about value {value} at size {squares}"));
+            self.faults.push(format!(
+                "census of {name}: wrong about value {value} at size {squares}; {REBUILD}"
+            ));
         }
         let query =
             "SELECT squares, temperature, by_translation, by_flips, by_full, distinct_values
@@ -262,7 +277,7 @@ impl Check<'_> {
         for (squares, temperature) in wrong {
             let temperature = f64::from_bits(temperature);
             self.faults.push(format!(
-                "tally of {name}: wrong at size {squares} and temperature {temperature}"
+                "tally of {name}: wrong at size {squares} and temperature {temperature}; {REBUILD}"
             ));
         }
         Ok(())
@@ -278,7 +293,11 @@ impl Check<'_> {
                 row.try_into().sql()?;
             let (image, stored) = (image.text(), (shape.text(), negated.map(|shape| shape.text())));
             if !counted
-                || self.referee.sighting(ruleset, &image).is_some_and(|forms| forms != stored)
+                || self
+                    .arena
+                    .budget
+                    .watch(|| self.referee.sighting(ruleset, &image))?
+                    .is_some_and(|forms| forms != stored)
             {
                 let (name, image) = (quote(name), quote(&image));
                 self.faults

@@ -1,352 +1,164 @@
-//! The one writer. A transaction holds rows, their totals, the digest and the job's progress
-//! together, so a kill at any moment leaves a sound file.
+//! The one writer. A transaction holds rows, all that is derived from them, the digest and the
+//! job's progress together, so a kill at any moment leaves a sound file.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::str::FromStr;
 
-use rusqlite::types::Value as Field;
-use rusqlite::{Connection, OptionalExtension, Statement, params, params_from_iter};
-use rustc_hash::{FxHashMap, FxHashSet};
-
-use super::digest::{self, Sum};
-use super::file::{self, Sql, damaged, execute, in_file, select};
-use super::form::{FACTS, Form, facts};
-use super::regions::{Region, Slot, locate, ruleset_id};
-use crate::base::deeper;
-use crate::base::error::{Error, Result, error, fail};
-use crate::base::words::quote;
-use crate::value::{Arena, Dyadic, Id, Values};
-
-/// Part `index`, from 1, of a job cut into `count`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Shard {
-    pub(crate) index: u32,
-    pub(crate) count: u32,
-}
-
-impl Shard {
-    pub(crate) const WHOLE: Self = Self { index: 1, count: 1 };
-
-    pub(crate) fn new(index: u32, count: u32) -> Result<Self> {
-        if index == 0 || index > count {
-            fail!(Input, "there is no shard {index}/{count}; K in K/N runs from 1 to N");
-        }
-        Ok(Self { index, count })
-    }
-}
-
-impl FromStr for Shard {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        let parts = text.split_once('/').and_then(|(k, n)| k.parse().ok().zip(n.parse().ok()));
-        let (index, count) = parts.ok_or_else(|| error!(Input, "a shard is K/N, such as 2/8"))?;
-        Self::new(index, count)
-    }
-}
-
-/// What this writer knows the file to hold.
-#[derive(Default)]
-struct Seen {
-    rows: FxHashMap<Id, u32>,
-    /// For a ruleset, a size, a value and whether its negative counts: the temperature.
-    census: FxHashMap<(i64, u32, Id, bool), Dyadic>,
-}
+use super::batch::{Batch, Seen};
+use super::fresh::Fresh;
+use super::link::{Link, TOKEN, patiently};
+use super::place::{Place, WAL, clear_side_files, with_folder_lock};
+use super::schema::{self, FORMAT};
+use super::sql::{Sql, execute, in_file};
+use crate::base::error::{Result, fail};
+use crate::value::Values;
 
 pub(crate) struct Writer {
-    pub(super) connection: Connection,
-    path: PathBuf,
+    pub(super) link: Link,
+    /// `None` for a draft, which nobody else can see.
+    place: Option<Place>,
+    name: PathBuf,
+    /// Whether the link is in WAL mode. A shipped file is not, until something is stored in it.
+    working: bool,
     values: Values,
     seen: Seen,
+}
+
+fn attach(place: &Place) -> Result<Link> {
+    with_folder_lock(&place.path, || {
+        let (logged, still) = (place.side_file(WAL).is_some(), Link::immutable(place)?);
+        schema::check_marker(&still)?;
+        let permitted = place.path.metadata().is_ok_and(|found| !found.permissions().readonly());
+        if !permitted || Link::plain(&place.path)?.is_readonly("main").sql()? {
+            fail!(Io, "the file is read-only; grow another one on top of it, or a copy");
+        }
+        if logged && !still.is_in_wal_mode() {
+            // They belong to a file that this one has replaced.
+            clear_side_files(&place.path)?;
+        }
+        let link = Link::attach(place)?;
+        schema::check(&*link.unchecked_transaction().sql()?)?;
+        link.execute_batch("PRAGMA cache_size = -32768; PRAGMA wal_autocheckpoint = 16384")
+            .sql()?;
+        if link.is_in_wal_mode() {
+            link.pragma_update(None, "synchronous", "NORMAL").sql()?;
+        }
+        Ok(link)
+    })
 }
 
 impl Writer {
     /// Opens a catalogue, making it if there is none.
     pub(crate) fn open(path: &Path, values: &Values) -> Result<Self> {
-        Ok(Self::over(in_file(path, file::open_writer(path))?, path, values))
+        let open = || {
+            Fresh::if_absent(path, values)?.map(Fresh::put_to_work).transpose()?;
+            let place = Place::find(path)?;
+            let link = patiently(&values.arena().budget, path, || attach(&place))?;
+            let mut writer = Self::over(link, path, values);
+            (writer.place, writer.working) = (Some(place), writer.link.is_in_wal_mode());
+            if writer.working && schema::format_of(&writer.link)? < FORMAT {
+                writer.write(|_| Ok(()))?;
+            }
+            Ok(writer)
+        };
+        in_file(path, open())
     }
 
-    pub(super) fn over(connection: Connection, path: &Path, values: &Values) -> Self {
-        connection.set_prepared_statement_cache_capacity(48);
-        Self { connection, path: path.into(), values: values.clone(), seen: Seen::default() }
+    pub(super) fn over(link: Link, name: &Path, values: &Values) -> Self {
+        let (name, values, seen) = (name.into(), values.clone(), Seen::default());
+        Self { link, place: None, name, working: false, values, seen }
     }
 
-    /// Runs `fill` in one transaction: all of it is stored, or none.
+    /// Whether nothing has been stored in a file that was shipped.
+    pub(crate) fn is_untouched(&self) -> bool {
+        !self.working
+    }
+
+    /// Runs `fill` in one transaction: all of it is stored, or none. If it stores nothing, no byte
+    /// of a shipped file changes.
     pub(crate) fn write<T>(&mut self, fill: impl FnOnce(&mut Batch<'_>) -> Result<T>) -> Result<T> {
-        let done = self.transaction(fill);
-        if done.is_err() {
-            self.seen = Seen::default();
-            // SQLite has already rolled back after some failures.
-            self.connection.execute_batch("ROLLBACK").ok();
-        }
-        in_file(&self.path, done)
-    }
-
-    fn transaction<T>(&mut self, fill: impl FnOnce(&mut Batch<'_>) -> Result<T>) -> Result<T> {
-        let connection = &self.connection;
-        execute(connection, "BEGIN IMMEDIATE", [])?;
-        let changes = connection.total_changes();
-        let insert = "INSERT OR IGNORE INTO region VALUES (?, ?, ?, ?, ?, ?, ?)";
-        let mut batch = Batch {
-            connection,
-            arena: self.values.arena(),
-            seen: &mut self.seen,
-            insert_region: connection.prepare(insert).sql()?,
-            sum: Sum::default(),
-            tallies: BTreeMap::new(),
-            counts: BTreeMap::new(),
-            touched: FxHashSet::default(),
+        let (mut fill, mut made) = (Some(fill), None);
+        let mut fill = |batch: &mut Batch<'_>| {
+            fill.take().expect("it is called once")(batch).map(|done| made = Some(done))
         };
-        let made = fill(&mut batch)?;
-        if connection.total_changes() != changes {
-            batch.settle()?;
-        }
-        execute(connection, "COMMIT", [])?;
-        Ok(made)
-    }
-}
-
-/// A ruleset's row in the file being written.
-#[derive(Clone, Copy)]
-pub(crate) struct RulesetRow<'a> {
-    pub(super) id: i64,
-    pub(super) name: &'a str,
-}
-
-/// An open transaction.
-pub(crate) struct Batch<'a> {
-    pub(super) connection: &'a Connection,
-    pub(super) arena: &'a Arena,
-    seen: &'a mut Seen,
-    insert_region: Statement<'a>,
-    pub(super) sum: Sum,
-    /// Additions to the four counts of `tally`.
-    tallies: BTreeMap<(i64, u32, Dyadic), [i64; 4]>,
-    /// Additions to a ruleset's regions, and to those without a value.
-    counts: BTreeMap<i64, [i64; 2]>,
-    /// Rulesets whose finished work has changed.
-    touched: FxHashSet<i64>,
-}
-
-impl Batch<'_> {
-    pub(crate) fn ruleset<'n>(&mut self, name: &'n str) -> Result<RulesetRow<'n>> {
-        execute(self.connection, "INSERT OR IGNORE INTO ruleset (name) VALUES (?)", [name])?;
-        let id = ruleset_id(self.connection, name)?.ok_or_else(|| damaged("a ruleset is lost"))?;
-        Ok(RulesetRow { id, name })
-    }
-
-    pub(crate) fn set_metadata(&mut self, name: &str, value: &str) -> Result<()> {
-        file::set_metadata(self.connection, name, value)
-    }
-
-    /// Of several notes under one name the least is kept, so that their order does not matter.
-    pub(crate) fn offer_metadata(&mut self, name: &str, value: &str) -> Result<()> {
-        match file::metadata(self.connection, name)? {
-            Some(kept) if *kept <= *value => Ok(()),
-            _ => self.set_metadata(name, value),
-        }
-    }
-
-    /// The row of a value, which is stored with its options and its negative if it is new.
-    #[inline]
-    pub(crate) fn value(&mut self, g: Id) -> Result<u32> {
-        match self.seen.rows.get(&g) {
-            Some(&row) => Ok(row),
-            None => deeper(|| self.find_or_add(g)),
-        }
-    }
-
-    fn find_or_add(&mut self, g: Id) -> Result<u32> {
-        let query = "SELECT id, negative FROM value
-            WHERE substr(key, 1, 6) = substr(?1, 1, 6) AND key = ?1";
-        let key = self.arena.key(g)?;
-        let found = self.connection.prepare_cached(query).and_then(|mut query| {
-            query.query_row([key], |row| <(u32, u32)>::try_from(row)).optional()
+        let (budget, name) = (self.values.arena().budget.clone(), self.name.clone());
+        let done = patiently(&budget, &name, || self.begin()).and_then(|()| {
+            let stored = self.transaction(&mut fill);
+            if !matches!(stored, Ok(true)) {
+                // SQLite has already rolled back after some failures.
+                self.link.execute_batch("ROLLBACK").ok();
+            }
+            stored
         });
-        let (row, negative) = match found.sql()? {
-            Some(rows) => rows,
-            None => self.add_with_negative(g)?,
-        };
-        self.seen.rows.extend([(-g, negative), (g, row)]);
-        Ok(row)
-    }
-
-    fn add_with_negative(&mut self, g: Id) -> Result<(u32, u32)> {
-        let arena = self.arena;
-        let games = &[g, -g][..if g == -g { 1 } else { 2 }];
-        let forms = games.iter().map(|&g| Form::of(arena, g, |option| self.value(option)));
-        let forms = forms.collect::<Result<Vec<Form>>>()?;
-        let last = select::<(Option<u32>,)>(self.connection, "SELECT max(id) FROM value", [])?;
-        let first = last[0].0.unwrap_or(0).saturating_add(1);
-        let rows = [first, first.saturating_add(games.len() as u32 - 1)];
-        let statement = format!(
-            "INSERT INTO value (id, negative, form, {FACTS}) VALUES (?,?,?, ?,?,?,?,?,?,?,?,?)"
-        );
-        for (at, (&g, form)) in games.iter().zip(forms).enumerate() {
-            let links = [rows[at].into(), rows[1 - at].into(), Field::Blob(form.encode())];
-            let fields = links.into_iter().chain(facts(arena, g)?);
-            execute(self.connection, &statement, params_from_iter(fields))?;
-            self.sum.add(Sum::value(&arena.key(g)?), 1);
+        match done {
+            Ok(true) if !self.working => self.start_working(),
+            Ok(_) => {}
+            Err(_) => self.seen = Seen::default(),
         }
-        Ok(rows.into())
+        in_file(&self.name, done).map(|_| made.expect("it has run"))
     }
 
-    /// Stores a region unless it is there, gives it its value if it had none, and returns its key.
-    pub(crate) fn region(&mut self, ruleset: RulesetRow<'_>, region: &Region) -> Result<i64> {
-        let value = region.value.map(|g| self.value(g)).transpose()?;
-        let Region { squares, images, paired, ref shape, .. } = *region;
-        let mut key = region.key;
-        loop {
-            let row = params![key, ruleset.id, value, squares, images, paired, shape];
-            if self.insert_region.execute(row).sql()? == 1 {
-                self.count(ruleset, [1, value.is_none().into()]);
-                break;
-            }
-            match locate(self.connection, ruleset.id, key, shape)? {
-                Slot::Free(free) if free != key => key = free,
-                Slot::Free(_) => return Err(damaged("a region can be neither stored nor found")),
-                Slot::Taken(key, stored) if stored == value || value.is_none() => return Ok(key),
-                Slot::Taken(_, Some(stored)) => return Err(self.conflict(ruleset, region, stored)?),
-                Slot::Taken(taken, None) => {
-                    key = taken;
-                    execute(
-                        self.connection,
-                        "UPDATE region SET value = ? WHERE key = ?",
-                        (value, key),
-                    )?;
-                    self.sum.add(Sum::region(ruleset.name, &shape.text(), None), -1);
-                    self.count(ruleset, [0, -1]);
-                    break;
+    fn begin(&mut self) -> Result<()> {
+        let Some(place) = &self.place else { return execute(&self.link, "BEGIN", []).map(drop) };
+        if self.working && !self.link.is_inherited() {
+            place.check_here()?;
+            return execute(&self.link, "BEGIN IMMEDIATE", []).map(drop);
+        }
+        // Between transactions nothing ties a link without a log to the side files of its name.
+        with_folder_lock(&place.path, || {
+            self.link = attach(place)?;
+            self.working = self.link.is_in_wal_mode();
+            execute(&self.link, "BEGIN EXCLUSIVE", []).map(drop)
+        })
+    }
+
+    /// Whether anything was stored.
+    fn transaction(&mut self, fill: &mut dyn FnMut(&mut Batch<'_>) -> Result<()>) -> Result<bool> {
+        let (link, format) = (&self.link, schema::format_of(&self.link)?);
+        if format < FORMAT {
+            schema::migrate(link, format)?;
+        }
+        let changes = link.total_changes();
+        let mut batch = Batch::new(link, &self.values, &mut self.seen)?;
+        fill(&mut batch)?;
+        if link.total_changes() == changes && (format == FORMAT || !self.working) {
+            return Ok(false);
+        }
+        if format < FORMAT {
+            batch.renew_ranks_and_texts()?;
+        }
+        batch.settle()?;
+        if let Some(place) = &self.place {
+            add_token(link)?;
+            place.check_here()?;
+        }
+        execute(link, "COMMIT", []).map(|_| true)
+    }
+
+    /// Changing the mode needs the file alone. If others are in the way, the next write tries again.
+    fn start_working(&mut self) {
+        if let Some(place) = &self.place {
+            with_folder_lock(&place.path, || {
+                if place.is_here() && self.link.pragma_update(None, "journal_mode", "WAL").is_ok() {
+                    self.working = attach(place).map(|link| self.link = link).is_ok();
                 }
-            }
+            });
         }
-        self.sum.add(region.term, 1);
-        if let Some(g) = region.value {
-            self.tally(ruleset.id, region, g)?;
-        }
-        Ok(key)
-    }
-
-    fn conflict(&self, ruleset: RulesetRow<'_>, region: &Region, stored: u32) -> Result<Error> {
-        let long = || "a long value".to_string();
-        let text = select::<(Option<String>,)>(
-            self.connection,
-            "SELECT text FROM value WHERE id = ?",
-            [stored],
-        )?;
-        let stored = text.into_iter().find_map(|row| row.0).unwrap_or_else(long);
-        let new = region.value.map(|g| self.arena.text_within(g, 200)).transpose()?.flatten();
-        let (name, shape, new) =
-            (ruleset.name, quote(&region.shape.text()), new.unwrap_or_else(long));
-        Ok(error!(
-            Conflict,
-            "the {name} region {shape} has two values, {stored} and {new}; \
-             `gamecat verify --deep` tells which file is wrong"
-        ))
-    }
-
-    fn count(&mut self, ruleset: RulesetRow<'_>, change: [i64; 2]) {
-        let counts = self.counts.entry(ruleset.id).or_default();
-        (0..2).for_each(|at| counts[at] += change[at]);
-    }
-
-    fn tally(&mut self, ruleset: i64, region: &Region, g: Id) -> Result<()> {
-        let entry = (ruleset, region.squares, g, region.paired);
-        let mut distinct = 0;
-        let temperature = match self.seen.census.get(&entry) {
-            Some(&temperature) => temperature,
-            None => {
-                for g in [g, g.negated_if(region.paired)] {
-                    let row = (self.value(g)?, ruleset, region.squares);
-                    distinct += execute(
-                        self.connection,
-                        "INSERT OR IGNORE INTO census VALUES (?, ?, ?)",
-                        row,
-                    )?;
-                }
-                *self.seen.census.entry(entry).or_insert(self.arena.temperature(g)?)
-            }
-        };
-        let flips = 1 + i64::from(region.paired);
-        let change = [flips * i64::from(region.images), flips, 1, distinct as i64];
-        let tally = self.tallies.entry((ruleset, region.squares, temperature)).or_default();
-        (0..4).for_each(|at| tally[at] += change[at]);
-        Ok(())
-    }
-
-    /// Records that a shard of one size of an enumeration is stored.
-    pub(crate) fn finish(
-        &mut self,
-        ruleset: RulesetRow<'_>,
-        scope: &str,
-        squares: u32,
-        shard: Shard,
-    ) -> Result<()> {
-        let statement = "INSERT OR IGNORE INTO finished VALUES (?, ?, ?, ?, ?)";
-        execute(
-            self.connection,
-            statement,
-            (ruleset.id, scope, squares, shard.count, shard.index),
-        )?;
-        self.touched.insert(ruleset.id);
-        Ok(())
-    }
-
-    /// Records that every value born by `day` is stored.
-    pub(crate) fn finish_day(&mut self, day: u32) -> Result<()> {
-        let day = complete_day(self.connection)?.map_or(day, |known| known.max(day));
-        self.set_metadata("complete_day", &day.to_string())
-    }
-
-    /// Writes the totals and the digest.
-    fn settle(self) -> Result<()> {
-        for (&(ruleset, squares, temperature), counts) in &self.tallies {
-            let statement =
-                "INSERT INTO tally VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT DO UPDATE
-                SET by_translation = by_translation + ?4, by_flips = by_flips + ?5,
-                    by_full = by_full + ?6, distinct_values = distinct_values + ?7";
-            let [a, b, c, d] = counts;
-            execute(
-                self.connection,
-                statement,
-                (ruleset, squares, temperature.to_f64()?, a, b, c, d),
-            )?;
-        }
-        for (ruleset, [regions, unvalued]) in &self.counts {
-            let statement =
-                "UPDATE ruleset SET regions = regions + ?, unvalued = unvalued + ? WHERE id = ?";
-            execute(self.connection, statement, [regions, unvalued, ruleset])?;
-        }
-        for &ruleset in &self.touched {
-            let reach = complete_reach(self.connection, ruleset)?;
-            let statement = "UPDATE ruleset SET complete_reach = ? WHERE id = ?";
-            execute(self.connection, statement, (reach, ruleset))?;
-        }
-        // These describe a file as it was shipped, which this one no longer is.
-        execute(
-            self.connection,
-            "DELETE FROM metadata WHERE name IN ('selection', 'complete_reach')",
-            [],
-        )?;
-        file::set_metadata(
-            self.connection,
-            "program",
-            concat!("gamecat ", env!("CARGO_PKG_VERSION")),
-        )?;
-        digest::add(self.connection, self.sum)
     }
 }
 
-pub(super) fn complete_day(connection: &Connection) -> Result<Option<u32>> {
-    let day = file::metadata(connection, "complete_day")?;
-    day.map(|day| day.parse().map_err(|_| damaged("complete_day is no number"))).transpose()
+pub(super) fn add_token(link: &Link) -> Result<()> {
+    let statement = "INSERT OR IGNORE INTO metadata VALUES (?, lower(hex(randomblob(16))))";
+    execute(link, statement, [TOKEN]).map(drop)
 }
 
-/// The size up to which, for some number of shards, every shard is finished.
-pub(super) fn complete_reach(connection: &Connection, ruleset: i64) -> Result<u32> {
-    let query = "SELECT DISTINCT squares FROM finished WHERE ruleset = ? AND scope = ''
-        GROUP BY squares, shards HAVING count(*) = shards ORDER BY squares";
-    let sizes = select::<(u32,)>(connection, query, [ruleset])?;
-    Ok(sizes.into_iter().zip(1..).take_while(|(size, expected)| size.0 == *expected).count() as u32)
+impl Drop for Writer {
+    fn drop(&mut self) {
+        // Closing would do this under the folder's lock, which is meant to be brief.
+        if self.working
+            && !self.link.is_inherited()
+            && self.place.as_ref().is_some_and(Place::is_here)
+        {
+            self.link.execute_batch("PRAGMA wal_checkpoint(PASSIVE)").ok();
+        }
+    }
 }

@@ -7,7 +7,6 @@ use rustc_hash::FxHashSet;
 use super::population::Population;
 use crate::base::error::Result;
 use crate::base::parallel;
-use crate::base::progress::Progress;
 use crate::base::random::Random;
 use crate::base::rows::{Cell, Sink, row};
 use crate::value::{Arena, Dyadic, Id, Values};
@@ -35,12 +34,11 @@ pub(crate) fn algebra(
     population: &Population,
     (tax, pairs, seed): (Dyadic, u32, u64),
     values: &Values,
-    progress: &dyn Progress,
     sink: &mut dyn Sink,
 ) -> Result<()> {
     let arena = values.arena();
     let mut sizes = BTreeMap::<u32, Size>::new();
-    population.each(values, progress, &mut |member| {
+    population.each(values, &mut |member| {
         let cooled = arena.cool(member.value, tax)?;
         let (size, kind) = (sizes.entry(member.squares).or_default(), kind(arena, cooled));
         size.regions.push((member.value, cooled));

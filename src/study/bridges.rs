@@ -8,7 +8,6 @@ use super::positions::exact;
 use super::split::{Boundary, Cut, no_sites};
 use crate::base::error::{Result, fail};
 use crate::base::parallel;
-use crate::base::progress::Progress;
 use crate::base::rows::{Cell, Sink, row};
 use crate::eval::{Calculator, Evaluator};
 use crate::rules::{Player, Ruleset, with_ruleset};
@@ -59,7 +58,10 @@ fn trials<P: Ruleset>(evaluator: &Evaluator<P>, text: &str) -> Result<Vec<Trial>
     let trial = |(name, boundary): (String, Boundary)| {
         evaluator.arena().budget.step_by(sites)?;
         let cut = Cut::new(&region, boundary.mask(&layout)?)?;
-        let (left, right) = (cut.crossing(Player::Left)?.len(), cut.crossing(Player::Right)?.len());
+        let (left, right) = (
+            cut.crossing(&evaluator.arena().budget, Player::Left)?.len(),
+            cut.crossing(&evaluator.arena().budget, Player::Right)?.len(),
+        );
         let (whole, sum) = cut.values(evaluator)?;
         let error = evaluator.arena().subtract(whole, sum)?.negated_if(left == 0);
         Ok(Trial { crossing: left + right, error, place: (region.size(), text.into(), name) })
@@ -67,12 +69,7 @@ fn trials<P: Ruleset>(evaluator: &Evaluator<P>, text: &str) -> Result<Vec<Trial>
     boundaries.into_iter().map(trial).collect()
 }
 
-pub(crate) fn bridges(
-    population: &Population,
-    values: &Values,
-    progress: &dyn Progress,
-    sink: &mut dyn Sink,
-) -> Result<()> {
+pub(crate) fn bridges(population: &Population, values: &Values, sink: &mut dyn Sink) -> Result<()> {
     let Some(ruleset) = population.ruleset()? else {
         fail!(
             Input,
@@ -83,11 +80,11 @@ pub(crate) fn bridges(
     let trials =
         |text: &String| with_ruleset!(ruleset, P => trials::<P>(&calculator.evaluator(), text));
     let mut regions = Vec::new();
-    population.each(values, progress, &mut |member| {
+    population.each(values, &mut |member| {
         regions.push(member.position);
         Ok(())
     })?;
-    progress.stage("cutting", regions.len() as u64);
+    values.arena().budget.progress().stage("cutting", regions.len() as u64);
     let mut groups = BTreeMap::<usize, Group>::new();
     for page in regions.chunks(4096) {
         let page_trials = parallel::map(page, trials)?;
@@ -101,7 +98,7 @@ pub(crate) fn bridges(
             group.bound = group.bound.max(arena.ceiling(error)).max(arena.ceiling(-error));
             group.worst = group.worst.take().max(Some((left.max(-right), Reverse(place), error)));
         }
-        progress.advance(page.len() as u64);
+        values.arena().budget.progress().advance(page.len() as u64);
     }
     sink.columns("crossing cuts exact favours_crosser largest_stop bound worst_shape worst_cut worst_error stops")?;
     for (crossing, Group { cuts, exact: exact_cuts, same_sign, stops, bound, worst }) in groups {

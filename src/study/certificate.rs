@@ -6,7 +6,7 @@ use serde_json::json;
 use crate::base::deeper;
 use crate::base::error::Result;
 use crate::eval::Evaluator;
-use crate::rules::{Domineering, Player, components_of, options_of};
+use crate::rules::{Domineering, Player, components_of, options_within};
 use crate::value::{Id, Values};
 
 /// Takes one line of JSON.
@@ -63,7 +63,10 @@ impl Certificate<'_> {
         }
         self.evaluator.arena().budget.step()?;
         let mut side = |player| -> Result<Vec<Vec<usize>>> {
-            options_of(&region, player)?.iter().map(|after| self.parts(after)).collect()
+            options_within(&self.evaluator.arena().budget, &region, player)?
+                .iter()
+                .map(|after| self.parts(after))
+                .collect()
         };
         let (left, right) = (side(Player::Left)?, side(Player::Right)?);
         let value = self.evaluator.component(&region).and_then(|g| self.game(g))?;

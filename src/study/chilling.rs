@@ -4,7 +4,6 @@ use super::population::Population;
 use super::positions::exact;
 use crate::base::error::Result;
 use crate::base::parallel;
-use crate::base::progress::Progress;
 use crate::base::rows::{Cell, Sink, row};
 use crate::value::{Arena, Dyadic, Id, Values};
 
@@ -18,12 +17,11 @@ pub(crate) fn chilling(
     population: &Population,
     tax: Dyadic,
     values: &Values,
-    progress: &dyn Progress,
     sink: &mut dyn Sink,
 ) -> Result<()> {
     let arena = values.arena();
     sink.columns("position value temperature cooled cold recovered weight")?;
-    population.each(values, progress, &mut |member| {
+    population.each(values, &mut |member| {
         let g = member.value;
         let (cooled, cold, recovered) = taxed(arena, g, tax)?;
         let (position, temperature) =
@@ -45,11 +43,10 @@ pub(crate) fn taxes(
     population: &Population,
     taxes: &[Dyadic],
     values: &Values,
-    progress: &dyn Progress,
     sink: &mut dyn Sink,
 ) -> Result<()> {
     let arena = values.arena();
-    let weights = population.by_value(values, progress)?;
+    let weights = population.by_value(values)?;
     let mut taxes = taxes.to_vec();
     if taxes.is_empty() {
         let hottest = weights

@@ -10,11 +10,10 @@ use std::time::Instant;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::base::error::Result;
-use crate::base::progress::Progress;
 use crate::base::rows::{Cell, Sink, row};
 use crate::eval::Evaluator;
 use crate::play::{Agent, Boards, Solver, Strategy, Style, Survey, label, play_out};
-use crate::rules::{Player, Ruleset};
+use crate::rules::{Player, Ruleset, normal_form};
 use crate::value::{Id, Outcome, Values};
 
 /// Normal forms with their counts, greatest first, ties to the smaller.
@@ -28,14 +27,14 @@ fn frequency_order<P: Ruleset>(
     agent: &Agent<'_, P>,
     boards: &Boards<P>,
     seed: u64,
-    progress: &dyn Progress,
 ) -> Result<Vec<(P, u64)>> {
     let games: Vec<_> = boards.games().collect();
-    progress.stage("measuring the frequency order", games.len() as u64);
+    agent.budget().progress().stage("measuring the frequency order", games.len() as u64);
     let mut counts = FxHashMap::<P, u64>::default();
-    for survey in Survey::play(agent, &games, (seed, false), progress)? {
+    for survey in Survey::play(agent, &games, (seed, false))? {
         for (component, [first, second]) in survey.components {
-            *counts.entry(component.normalize().0).or_default() += (first + second) as u64;
+            *counts.entry(normal_form(agent.budget(), &component)?.0).or_default() +=
+                (first + second) as u64;
         }
     }
     Ok(ranked(counts))
@@ -69,15 +68,14 @@ pub(crate) fn convergence<P: Ruleset>(
     values: &Values,
     (style, boards, seed): (Style, &Boards<P>, u64),
     entries: usize,
-    progress: &dyn Progress,
     sink: &mut dyn Sink,
 ) -> Result<()> {
     let evaluator = Evaluator::new(values);
     let agent = Agent::new(&evaluator, style, boards.largest())?;
-    let order = frequency_order(&agent, boards, seed.wrapping_add(1), progress)?;
+    let order = frequency_order(&agent, boards, seed.wrapping_add(1))?;
     let order = &order[..entries.min(order.len())];
     let test: FxHashMap<P, u64> =
-        frequency_order(&agent, boards, seed.wrapping_add(2), progress)?.into_iter().collect();
+        frequency_order(&agent, boards, seed.wrapping_add(2))?.into_iter().collect();
     let coverage = |shapes: &mut dyn Iterator<Item = &P>| {
         Cell::share(
             shapes.take(entries).filter_map(|shape| test.get(shape)).sum(),
@@ -87,7 +85,7 @@ pub(crate) fn convergence<P: Ruleset>(
     // The boards are interleaved, so that every stretch of games has the same mix of them.
     let mut games: Vec<_> = boards.games().collect();
     games.sort_by_key(|(board, game)| (u64::from(*game) << 32) / u64::from(board.games));
-    progress.stage("learning", games.len() as u64);
+    values.arena().budget.progress().stage("learning", games.len() as u64);
     sink.columns("games entries hit_rate overlap rank_correlation first_coverage most_used_coverage frequency_coverage")?;
     let (mut uses, mut arrivals) = (FxHashMap::<P, u64>::default(), Vec::new());
     let (mut asked, mut known) = (0, 0);
@@ -100,7 +98,7 @@ pub(crate) fn convergence<P: Ruleset>(
             asked += 1;
         };
         play_out([&agent; 2], game, seed, &mut witness, &mut |_| {})?;
-        progress.advance(1);
+        values.arena().budget.progress().advance(1);
         let decade = 10usize.pow(played.ilog10());
         if played < games.len() && ![decade, 2 * decade, 5 * decade].contains(&played) {
             continue;
@@ -134,17 +132,12 @@ pub(crate) fn savings<P: Ruleset>(
     values: &Values,
     (boards, seed): (&Boards<P>, u64),
     reach: usize,
-    progress: &dyn Progress,
     sink: &mut dyn Sink,
 ) -> Result<()> {
     crate::rules::tuning::check_reach::<P>(reach)?;
     let evaluator = Evaluator::new(values);
-    let order = frequency_order(
-        &Agent::new(&evaluator, Style::new(Strategy::Random), 0)?,
-        boards,
-        seed,
-        progress,
-    )?;
+    let order =
+        frequency_order(&Agent::new(&evaluator, Style::new(Strategy::Random), 0)?, boards, seed)?;
     let commonest =
         order.iter().map(|entry| &entry.0).filter(|shape| shape.size() <= LARGEST_ENTRY);
     let table = |shapes: &mut dyn Iterator<Item = &P>| -> Result<FxHashMap<P, Id>> {
@@ -152,7 +145,7 @@ pub(crate) fn savings<P: Ruleset>(
     };
     let (mut tables, mut by_size) = (vec![("none", None, FxHashMap::default())], Vec::new());
     for size in 1..=reach {
-        for batch in P::batches(size, None)? {
+        for batch in values.arena().budget.watch(|| P::batches(size, None))?? {
             batch(&mut |region| {
                 by_size.push(region);
                 values.arena().budget.step()
@@ -167,7 +160,7 @@ pub(crate) fn savings<P: Ruleset>(
             ));
         }
     }
-    progress.stage("solving", (boards.0.len() * tables.len()) as u64);
+    values.arena().budget.progress().stage("solving", (boards.0.len() * tables.len()) as u64);
     sink.columns("board catalogue reach entries outcome nodes hits seconds")?;
     for board in boards.0.iter().map(|board| &board.position) {
         for (kind, reach, table) in &tables {
@@ -196,7 +189,7 @@ pub(crate) fn savings<P: Ruleset>(
                 hits.load(Relaxed),
                 seconds
             ])?;
-            progress.advance(1);
+            values.arena().budget.progress().advance(1);
         }
     }
     Ok(())

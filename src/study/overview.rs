@@ -81,7 +81,7 @@ pub(crate) fn overview(
         summary: exhibit(View::Sweeps, report.clone())?,
         sweeps,
         cross: exhibit(View::Cross, report.clone())?,
-        rulesets: catalogue.rulesets().map(ruleset).collect::<Result<_>>()?,
+        rulesets: catalogue.rulesets()?.iter().map(|name| ruleset(name)).collect::<Result<_>>()?,
         days: exhibit(View::Days, report.clone())?,
     })
 }

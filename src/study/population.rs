@@ -4,7 +4,6 @@ use rustc_hash::FxHashMap;
 
 use crate::base::error::{Result, fail};
 use crate::base::parallel;
-use crate::base::progress::Progress;
 use crate::base::rows::Cell;
 use crate::eval::Evaluator;
 use crate::rules::tuning::check_reach;
@@ -46,12 +45,7 @@ impl Population {
         })
     }
 
-    pub(crate) fn each(
-        &self,
-        values: &Values,
-        progress: &dyn Progress,
-        visit: Visit<'_>,
-    ) -> Result<()> {
+    pub(crate) fn each(&self, values: &Values, visit: Visit<'_>) -> Result<()> {
         let arena = values.arena();
         let member = |position, squares, value| Member { position, squares, value, weight: 1 };
         match self {
@@ -84,19 +78,15 @@ impl Population {
                 let Some(ruleset) = self.ruleset()? else {
                     fail!(Input, "a study needs the sweep of a built-in ruleset");
                 };
-                with_ruleset!(ruleset, P => swept::<P>(catalogue, name, values, progress, visit))
+                with_ruleset!(ruleset, P => swept::<P>(catalogue, name, values, visit))
             }
         }
     }
 
     /// Each value with its total weight.
-    pub(crate) fn by_value(
-        &self,
-        values: &Values,
-        progress: &dyn Progress,
-    ) -> Result<Vec<(Id, u64)>> {
+    pub(crate) fn by_value(&self, values: &Values) -> Result<Vec<(Id, u64)>> {
         let mut weights = FxHashMap::<Id, u64>::default();
-        self.each(values, progress, &mut |member| {
+        self.each(values, &mut |member| {
             *weights.entry(member.value).or_default() += member.weight;
             Ok(())
         })?;
@@ -108,7 +98,9 @@ fn computed<P: Ruleset>(values: &Values, reach: u32, visit: Visit<'_>) -> Result
     check_reach::<P>(reach as usize)?;
     let evaluator = Evaluator::<P>::new(values);
     for squares in 1..=reach {
-        for batches in P::batches(squares as usize, None)?.chunks(32) {
+        for batches in
+            values.arena().budget.watch(|| P::batches(squares as usize, None))??.chunks(32)
+        {
             let members = parallel::map(batches, |batch| {
                 let mut members = Vec::new();
                 batch(&mut |region| {
@@ -133,7 +125,6 @@ fn swept<P: Ruleset>(
     catalogue: &Catalogue,
     name: &str,
     values: &Values,
-    progress: &dyn Progress,
     visit: Visit<'_>,
 ) -> Result<()> {
     let table = catalogue.report(&Report::of(View::Frequency).sweep(name))?;
@@ -160,7 +151,7 @@ fn swept<P: Ruleset>(
         }
     }
     if left_out > 0 {
-        progress.note(&format!(
+        values.arena().budget.progress().note(&format!(
             "{left_out} of the sweep's {all} components have no stored value and are left out"
         ));
     }

@@ -6,7 +6,9 @@ use crate::base::error::Result;
 use crate::base::memo::Memo;
 use crate::base::rows::{Cell, Sink, row};
 use crate::eval::Evaluator;
-use crate::rules::{Builtin, Player, Ruleset, components_of, options_of, with_ruleset};
+use crate::rules::{
+    Builtin, Player, Ruleset, components_of, normal_form, options_within, with_ruleset,
+};
 use crate::store::{Catalogue, Filter, parse};
 use crate::value::{Arena, Dyadic, Id, Values};
 
@@ -15,13 +17,16 @@ pub(crate) fn exact(arena: &Arena, g: Id) -> Result<Cell> {
 }
 
 /// The cells that describe a value. Many positions share one, so they are made once.
-#[derive(Default)]
 pub(crate) struct Facts(Memo<Id, Arc<[Cell]>>);
 
 impl Facts {
     pub(crate) const COLUMNS: &str =
         "value outcome left_stop right_stop birthday mean temperature class";
     pub(crate) const COUNT: usize = 8;
+
+    pub(crate) fn new(arena: &Arena) -> Self {
+        Self(Memo::new(arena.meter()))
+    }
 
     pub(crate) fn of(&self, arena: &Arena, g: Id) -> Result<Arc<[Cell]>> {
         self.0.remember(g, || {
@@ -46,10 +51,14 @@ impl Facts {
 
 pub(crate) const NORMALIZE: &str = "shape squares negated key";
 
-pub(crate) fn normalize<P: Ruleset>(position: &P, sink: &mut dyn Sink) -> Result<()> {
+pub(crate) fn normalize<P: Ruleset>(
+    arena: &Arena,
+    position: &P,
+    sink: &mut dyn Sink,
+) -> Result<()> {
     sink.columns(NORMALIZE)?;
     components_of(position).iter().try_for_each(|component| {
-        let (normal, negated) = component.normalize();
+        let (normal, negated) = normal_form(&arena.budget, component)?;
         // As text, because JSON readers round integers this large.
         let key = crate::store::key_of(&normal).to_string();
         sink.row(row![Cell::shape(&normal), normal.size(), negated, key])
@@ -65,7 +74,7 @@ pub(crate) fn moves<P: Ruleset>(
     let arena = evaluator.arena();
     sink.columns("player after value wins dominated")?;
     for player in Player::BOTH {
-        let options = options_of(position, player)?;
+        let options = options_within(&arena.budget, position, player)?;
         let values =
             options.iter().map(|after| evaluator.position(after)).collect::<Result<Vec<Id>>>()?;
         let for_mover = |g: Id| g.negated_if(player == Player::Right);
@@ -110,9 +119,11 @@ pub(crate) fn find(
     filter: &Filter,
     sink: &mut dyn Sink,
 ) -> Result<()> {
-    let (arena, facts) = (values.arena(), Facts::default());
+    let (arena, facts) = (values.arena(), Facts::new(values.arena()));
     sink.columns("shape squares value temperature class")?;
+    let mut any = filter.limit == Some(0);
     catalogue.find(values, ruleset, filter, |mut found| {
+        any = true;
         if filter.value.is_some_and(|wanted| wanted != found.value)
             && let Some(ruleset) = Builtin::named(ruleset)
             && let Some(shape) = with_ruleset!(ruleset, P => {
@@ -131,7 +142,15 @@ pub(crate) fn find(
             temperature.clone(),
             class.clone()
         ])
-    })
+    })?;
+    if !any {
+        let path = catalogue.path().display();
+        arena.budget.progress().note(&match catalogue.reach_of(ruleset)? {
+            0 => format!("nothing matches, but {path} is complete to no size of {ruleset}"),
+            reach => format!("nothing matches; {path} is complete to size {reach} in {ruleset}, and a larger region may"),
+        });
+    }
+    Ok(())
 }
 
 /// Every stored region of these rulesets, smallest first.
@@ -142,7 +161,7 @@ pub(crate) fn export(
     reach: usize,
     sink: &mut dyn Sink,
 ) -> Result<()> {
-    let facts = Facts::default();
+    let facts = Facts::new(values.arena());
     sink.columns(&format!("ruleset shape squares {}", Facts::COLUMNS))?;
     rulesets.iter().try_for_each(|ruleset| {
         catalogue.each_page(values, ruleset, 0..=reach, |page| {

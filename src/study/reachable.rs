@@ -9,7 +9,7 @@ use crate::base::rows::{Cell, Sink, row};
 use crate::base::words::quote;
 use crate::play::label;
 use crate::rules::tuning::Medium;
-use crate::rules::{Domineering, Layout, Player, Ruleset, options_of};
+use crate::rules::{Domineering, Layout, Player, Ruleset, options_within};
 
 /// A row of the board is a word, so its shorter side has at most this many squares.
 const MAX_WIDTH: usize = 63;
@@ -59,7 +59,7 @@ fn replay<P: Ruleset>(
     let (mut game, mut player) = (vec![start.clone()], first);
     while let Some(layout) = game[game.len() - 1].layout() {
         budget.check()?;
-        let options = options_of(&game[game.len() - 1], player)?;
+        let options = options_within(budget, &game[game.len() - 1], player)?;
         let Some(next) = options.into_iter().find(|after| wanted(&layout, after)) else { break };
         game.push(next);
         player = player.opponent();

@@ -32,7 +32,7 @@ impl Part {
         let meant_a_position = text.contains(['=', ':', '#'])
             || text.starts_with(['.', 'x', 'o'])
             || dimensions(text).is_some();
-        match AnyPosition::parse(text, default) {
+        match AnyPosition::read(&arena.budget, text, default) {
             Ok(position) => Ok(Self::Position(position)),
             Err(cause) => Err(if meant_a_position { cause } else { not_a_value }),
         }

@@ -3,13 +3,14 @@
 use rustc_hash::FxHashSet;
 
 use super::positions::exact;
+use crate::base::budget::Budget;
 use crate::base::error::{Result, error, fail};
 use crate::base::parallel;
 use crate::base::rows::{Cell, Sink, row};
 use crate::base::words::quote;
 use crate::eval::Evaluator;
 use crate::rules::Layout;
-use crate::rules::{Domineering, Konane, Player, Ruleset, options_of};
+use crate::rules::{Domineering, Konane, Player, Ruleset, options_within};
 use crate::value::{Arena, Id, Values};
 
 /// The cheap check gives up, and says so, past this many positions.
@@ -84,17 +85,19 @@ impl<'a, P: Ruleset> Cut<'a, P> {
     }
 
     /// A player's moves that are not a move on one side which leaves the other as it was.
-    pub(super) fn crossing(&self, player: Player) -> Result<Vec<P>> {
+    pub(super) fn crossing(&self, budget: &Budget, player: Player) -> Result<Vec<P>> {
         let mut alone = FxHashSet::default();
         for side in 0..2 {
-            for after in options_of(&self.sides[side], player)? {
+            for after in options_within(budget, &self.sides[side], player)? {
+                budget.step_by(self.masks[0].len())?;
                 let mut sides = self.sides.clone();
                 sides[side] = restricted(&after, &self.masks[side])?;
                 alone.insert(sides);
             }
         }
         let mut crossing = Vec::new();
-        for after in options_of(self.whole, player)? {
+        for after in options_within(budget, self.whole, player)? {
+            budget.step_by(self.masks[0].len())?;
             if !alone.contains(&[
                 restricted(&after, &self.masks[0])?,
                 restricted(&after, &self.masks[1])?,
@@ -158,7 +161,8 @@ pub(crate) fn split<P: Ruleset>(
     )?;
     let mut crossing = Vec::new();
     for player in Player::BOTH {
-        for after in cut.crossing(player)? {
+        for after in cut.crossing(&arena.budget, player)? {
+            arena.budget.step_by(layout.sites.len())?;
             crossing.push(format!("{}:{}", player.name(), layout.move_name(&after)));
         }
     }

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::hash::BuildHasher;
+use std::sync::Arc;
 
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
@@ -11,12 +12,12 @@ use super::key::Key;
 use super::leaf::Leaf;
 use super::order::Verdicts;
 use super::profile::{self, Profile};
-use super::records::{Head, Id, Kind, Records};
+use super::records::{Head, Id, IdTable, Kind, Records};
 use super::thermograph::Walls;
 use crate::base::budget::{Budget, Limits};
 use crate::base::error::Result;
 use crate::base::memo::Memo;
-use crate::base::table::Table;
+use crate::base::memory::Meter;
 
 /// A list of options under construction.
 pub(crate) type Options = SmallVec<[Id; 24]>;
@@ -27,34 +28,40 @@ const LISTED: u32 = 64;
 /// Every value that a computation has met, and what is known about them. Shared between threads.
 pub(crate) struct Arena {
     pub(super) records: Records,
-    index: Table,
+    index: IdTable,
     pub(super) verdicts: Verdicts,
-    pub(super) sums: Table,
+    pub(super) sums: IdTable,
     pub(super) birthdays: Memo<Id, u64>,
     pub(super) keys: Memo<Id, Key>,
-    pub(super) walls: Memo<Id, std::sync::Arc<Walls>>,
+    pub(super) walls: Memo<Id, Arc<Walls>>,
     pub(super) cooled: Memo<(Id, Dyadic), Id>,
     pub(super) heated: Memo<(Id, Option<Id>, Id), Id>,
-    pub(crate) budget: Budget,
+    pub(crate) budget: Arc<Budget>,
 }
 
 impl Arena {
     pub(crate) fn new(limits: Limits) -> Result<Self> {
+        let budget = Arc::new(Budget::new(limits));
+        let meter = &budget.meter;
         let arena = Self {
-            records: Records::new(),
-            index: Table::new(),
+            records: Records::new(meter)?,
+            index: IdTable::new(meter),
             verdicts: Verdicts::new()?,
-            sums: Table::new(),
-            birthdays: Memo::default(),
-            keys: Memo::default(),
-            walls: Memo::default(),
-            cooled: Memo::default(),
-            heated: Memo::default(),
-            budget: Budget::new(limits),
+            sums: IdTable::new(meter),
+            birthdays: Memo::new(meter),
+            keys: Memo::new(meter),
+            walls: Memo::new(meter),
+            cooled: Memo::new(meter),
+            heated: Memo::new(meter),
+            budget,
         };
         let zero = arena.number(Dyadic::ZERO)?;
         assert_eq!(zero, Id::ZERO);
         Ok(arena)
+    }
+
+    pub(crate) fn meter(&self) -> &Meter {
+        &self.budget.meter
     }
 
     /// Finds the record that `is_it` accepts, or makes it. Records whose hashes collide take
@@ -68,17 +75,14 @@ impl Arena {
     ) -> Result<Id> {
         let mut key = hash | 1;
         loop {
-            let bits = match self.index.get(key) {
-                Some(bits) => bits,
+            let id = match self.index.get(key) {
+                Some(id) => id,
                 // Making a leaf interns its options, so it cannot happen under the table's lock.
                 // If another thread wins the race, the record made here is never used.
-                None => {
-                    let made = make()?.bits();
-                    self.index.get_or_insert(key, || Ok(made))?
-                }
+                None => self.index.get_or_insert(key, make()?)?,
             };
-            if is_it(Id::from_bits(bits)) {
-                return Ok(Id::from_bits(bits));
+            if is_it(id) {
+                return Ok(id);
             }
             key = key.wrapping_add(2);
         }
@@ -223,7 +227,7 @@ impl Arena {
 
     /// A value of another arena, as one of this.
     pub(crate) fn adopt(&self, other: &Self, g: Id) -> Result<Id> {
-        self.adopt_once(other, g, &Memo::default())
+        self.adopt_once(other, g, &Memo::new(self.meter()))
     }
 
     fn adopt_once(&self, other: &Self, g: Id, adopted: &Memo<Id, Id>) -> Result<Id> {

@@ -11,9 +11,9 @@ use crate::base::memo::Memo;
 
 impl Arena {
     pub(crate) fn atomic_weight(&self, g: Id) -> Result<Id> {
-        let largest = self.largest_nimber(g, &Memo::default())?;
+        let largest = self.largest_nimber(g, &Memo::new(self.meter()))?;
         let remote = self.leaf(Leaf::new(Dyadic::ZERO, 0, (largest | 1).saturating_add(1))?)?;
-        self.weigh(g, remote, &Memo::default())
+        self.weigh(g, remote, &Memo::new(self.meter()))
     }
 
     /// The largest nimber in a leaf of `g`, or an error if `g` is not all-small.

@@ -63,6 +63,9 @@ impl Arena {
         let mut kept = settled;
         'options: for next in settled..all.len() {
             let option = all[next];
+            if kept > 64 {
+                self.budget.step_by(kept)?;
+            }
             let mut at = 0;
             while at < kept {
                 if self.le(option, all[at])? {

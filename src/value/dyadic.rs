@@ -200,6 +200,9 @@ pub(crate) fn read_fraction(text: &str) -> Result<(i128, i128)> {
     if let Some((numerator, denominator)) = size.split_once('/') {
         Ok((sign * digits(numerator)?, digits(denominator)?))
     } else if let Some((whole, decimals)) = size.split_once('.') {
+        if decimals.is_empty() {
+            fail!(Input, "{} has no digit after its point; a multiple is written 2·↑", quote(text));
+        }
         let scale = 10i128.checked_pow(decimals.len() as u32).ok_or_else(overflow)?;
         Ok((sign * digits(&format!("{whole}{decimals}"))?, scale))
     } else {

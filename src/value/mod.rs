@@ -31,6 +31,6 @@ pub(crate) use days::check_day;
 pub(crate) use dyadic::{Dyadic, read_fraction};
 pub(crate) use leaf::Leaf;
 pub(crate) use parse::Answer;
-pub(crate) use records::Id;
+pub(crate) use records::{Id, IdTable};
 pub(crate) use thermal::check_tax;
 pub(crate) use thermograph::Corner;

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU64, AtomicUsize};
 use super::arena::Arena;
 use super::profile;
 use super::records::Id;
-use crate::base::block::Block;
+use crate::base::block::{Block, Words};
 use crate::base::error::Result;
 use crate::base::{deeper, scatter};
 
@@ -59,13 +59,13 @@ const SLOTS: [usize; 2] = [1 << 13, 1 << 22];
 ///
 /// The slots in use keep pace with the values, so that a small job stays in the processor's cache.
 pub(super) struct Verdicts {
-    block: Block,
+    words: Words,
     mask: AtomicUsize,
 }
 
 impl Verdicts {
     pub(super) fn new() -> Result<Self> {
-        Ok(Self { block: Block::starting_small(8 * SLOTS[1])?, mask: (SLOTS[0] - 1).into() })
+        Ok(Self { words: Block::starting_small(8 * SLOTS[1])?.into(), mask: (SLOTS[0] - 1).into() })
     }
 
     /// Makes room for comparing the values up to `newest`.
@@ -82,7 +82,7 @@ impl Verdicts {
         // G ≤ H and −H ≤ −G are one question.
         let hash = scatter(g.pair(h).min((-h).pair(-g)));
         let index = (hash >> 40 & !1 | hash >> 63) as usize & self.mask.load(Relaxed);
-        (&self.block.words()[index], hash << 1)
+        (&self.words[index], hash << 1)
     }
 }
 

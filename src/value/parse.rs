@@ -144,6 +144,7 @@ impl Parser<'_> {
                 .scan
                 .place(at, error!(Limit, "nesting passes the limit of {MAX_DEPTH}")));
         }
+        self.arena.budget.step()?;
         self.depth += 1;
         let term = deeper(|| self.term_at(at));
         self.depth -= 1;
@@ -158,7 +159,13 @@ impl Parser<'_> {
             } else if self.scan.take("(") {
                 self.bracketed(")", opened)?.0
             } else {
-                vec![self.term()?]
+                let option = self.term()?;
+                let text = self.scan.since(opened);
+                if text.starts_with(|c: char| c.is_ascii_digit()) && !self.arena.is_number(option) {
+                    let (shown, read) = (quote(self.scan.since(at)), quote(&format!("+-({text})")));
+                    self.arena.budget.remark("+-", &format!("{shown} is read as {read}"));
+                }
+                vec![option]
             };
             return self.arena.plus_minus(&options);
         }
@@ -190,15 +197,38 @@ impl Parser<'_> {
         let digits = self.scan.take_while(|c| c.is_ascii_digit() || c == '.' || c == '/');
         let number = if digits.is_empty() { Ok(Dyadic::ZERO) } else { digits.parse() };
         let number = number.map_err(|cause| self.scan.place(at, cause))?;
+        let (number, after) = (if negative { -number } else { number }, self.scan.at);
+        if !digits.is_empty() && self.scan.eat("·") {
+            return self.copies(number, at);
+        }
+        self.scan.at = after;
         let ups = self.ups()?;
+        // Our own `2^` is beyond doubt, but some authors mean a multiple by the typeset form.
+        if !digits.is_empty() && self.scan.since(after).starts_with(['↑', '↓']) {
+            let ups = self.scan.since(after);
+            let remark = format!(
+                "{number}{ups} is read as {number} + {ups}; a multiple is written {number}·{ups}"
+            );
+            self.arena.budget.remark("arrows", &remark);
+        }
         let nimber = if self.scan.take("*") { self.scan.count()?.unwrap_or(1) } else { 0 };
-        let leaf = Leaf::new(if negative { -number } else { number }, 0, nimber)?;
+        let leaf = Leaf::new(number, 0, nimber)?;
         let value = self.arena.add(self.arena.leaf(leaf)?, ups)?;
         let named = self.scan.rest().get(..4).map(str::to_ascii_lowercase);
         if self.scan.at == at || matches!(named.as_deref(), Some("tiny" | "miny")) {
             return self.arena.add(value, self.call()?);
         }
         Ok(value)
+    }
+
+    /// So many copies of the next term.
+    fn copies(&mut self, times: Dyadic, at: usize) -> Result<Id> {
+        let g = self.term()?;
+        let copies = match times.is_integer() {
+            true => self.arena.multiple(g, times.numerator()),
+            false => Err(error!(Input, "only a whole number can multiply a game")),
+        };
+        copies.map_err(|cause| self.scan.place(at, cause))
     }
 
     fn ups(&mut self) -> Result<Id> {

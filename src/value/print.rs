@@ -35,9 +35,12 @@ impl Arena {
 
     /// The text of `g`, unless it is longer than `limit`.
     pub(crate) fn text_within(&self, g: Id, limit: usize) -> Result<Option<String>> {
-        let mut printer = Printer { arena: self, text: String::new(), limit };
-        printer.value(g)?;
-        Ok((printer.text.len() <= limit).then_some(printer.text))
+        Printer { arena: self, text: String::new(), limit, brackets: true }.print(g)
+    }
+
+    /// The same as files of format 1 have it, with no brackets after `+-`.
+    pub(crate) fn text_of_format_1(&self, g: Id, limit: usize) -> Result<Option<String>> {
+        Printer { arena: self, text: String::new(), limit, brackets: false }.print(g)
     }
 
     fn spelling(&self, g: Id) -> Result<Spelling> {
@@ -120,9 +123,15 @@ struct Printer<'a> {
     arena: &'a Arena,
     text: String,
     limit: usize,
+    brackets: bool,
 }
 
 impl Printer<'_> {
+    fn print(mut self, g: Id) -> Result<Option<String>> {
+        self.value(g)?;
+        Ok((self.text.len() <= self.limit).then_some(self.text))
+    }
+
     fn put(&mut self, piece: impl std::fmt::Display) {
         write!(self.text, "{piece}").expect("a String takes any text");
     }
@@ -153,7 +162,16 @@ impl Printer<'_> {
             Spelling::PlusMinus => {
                 self.text.push_str("+-");
                 match &self.arena.options(g)?[0][..] {
-                    &[option] => deeper(|| self.value(option))?,
+                    &[option] => {
+                        // Without brackets, `+-1*` would look like ±1 plus a star.
+                        let whole = self.arena.is_number(option)
+                            || matches!(self.arena.spelling(option)?, Spelling::Braces);
+                        let [open, close] =
+                            if whole || !self.brackets { [""; 2] } else { ["(", ")"] };
+                        self.text.push_str(open);
+                        deeper(|| self.value(option))?;
+                        self.text.push_str(close);
+                    }
                     options => self.braced(|printer| printer.list(options))?,
                 }
             }

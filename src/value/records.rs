@@ -14,6 +14,8 @@ use super::leaf::Leaf;
 use super::profile::{Lanes, Profile};
 use crate::base::block::{Block, HUGE_PAGE};
 use crate::base::error::{Result, fail};
+use crate::base::memory::{Charge, Meter};
+use crate::base::table::Table;
 
 const UNIT: usize = 16;
 const FLAG_BITS: u32 = 3;
@@ -40,12 +42,6 @@ impl Id {
     #[inline(always)]
     pub(crate) fn bits(self) -> NonZeroU32 {
         self.0
-    }
-
-    /// The inverse of [`Id::bits`], for tables that hold ids as plain numbers.
-    #[inline(always)]
-    pub(crate) fn from_bits(bits: NonZeroU32) -> Self {
-        Self(bits)
     }
 
     #[inline(always)]
@@ -88,6 +84,31 @@ impl std::ops::Neg for Id {
     }
 }
 
+/// A [`Table`] of ids. Only ids go in, so no other number can come out as one.
+pub(crate) struct IdTable(Table);
+
+impl IdTable {
+    pub(crate) fn new(meter: &Meter) -> Self {
+        Self(Table::new(meter))
+    }
+
+    #[inline(always)]
+    pub(crate) fn get(&self, key: u64) -> Option<Id> {
+        self.0.get(key).map(Id)
+    }
+
+    #[inline(always)]
+    pub(crate) fn prefetch(&self, key: u64) {
+        self.0.prefetch(key);
+    }
+
+    /// The id under `key`, which is `id` unless there was one.
+    #[inline]
+    pub(crate) fn get_or_insert(&self, key: u64, id: Id) -> Result<Id> {
+        self.0.get_or_insert(key, || Ok(id.0)).map(Id)
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {
     Number,
@@ -111,7 +132,10 @@ pub(super) struct Head {
 pub(super) struct Records {
     chunks: Box<[AtomicPtr<u8>; CHUNKS]>,
     /// The next free unit, and the blocks that `chunks` points into.
-    free: Mutex<(usize, Vec<Block>)>,
+    free: Mutex<(usize, Vec<Block>, Charge)>,
+    /// A bit for each unit at which a record starts.
+    #[cfg(debug_assertions)]
+    starts: crate::base::block::Words,
 }
 
 fn leaf_offset(options: usize) -> usize {
@@ -119,14 +143,24 @@ fn leaf_offset(options: usize) -> usize {
 }
 
 impl Records {
-    pub(super) fn new() -> Self {
+    pub(super) fn new(meter: &Meter) -> Result<Self> {
         let chunks = Box::new(std::array::from_fn(|_| AtomicPtr::default()));
-        Self { chunks, free: Mutex::new((1, Vec::new())) }
+        Ok(Self {
+            chunks,
+            free: Mutex::new((1, Vec::new(), meter.charge(0))),
+            #[cfg(debug_assertions)]
+            starts: Block::on_small_pages(CHUNKS * CHUNK_UNITS / 8)?.into(),
+        })
     }
 
     #[inline(always)]
     fn address(&self, id: Id) -> *mut u8 {
         let unit = (id.0.get() >> FLAG_BITS) as usize;
+        #[cfg(debug_assertions)]
+        assert!(
+            self.starts[unit / 64].load(Relaxed) >> (unit % 64) & 1 == 1,
+            "{id:?} is not of this arena"
+        );
         // Whoever holds an id has already synchronized with the thread that wrote its record.
         self.chunks[unit / CHUNK_UNITS].load(Relaxed).wrapping_add(unit % CHUNK_UNITS * UNIT)
     }
@@ -185,6 +219,8 @@ impl Records {
         let signed = leaf.map_or(lists[0] != lists[1], |leaf| leaf != -leaf);
         let flags = (SIGNED * u32::from(signed)) | (OUTSIZE * u32::from(outsize));
         let id = Id(NonZeroU32::new(unit << FLAG_BITS | flags).expect("unit 0 is never given out"));
+        #[cfg(debug_assertions)]
+        self.starts[unit as usize / 64].fetch_or(1 << (unit % 64), Relaxed);
         // SAFETY: `reserve` gave this thread alone enough aligned room, inside one chunk.
         unsafe {
             let start = self.address(id);
@@ -200,7 +236,7 @@ impl Records {
     }
 
     fn reserve(&self, units: usize) -> Result<u32> {
-        let (next, blocks) = &mut *self.free.lock();
+        let (next, blocks, charge) = &mut *self.free.lock();
         if *next + units > blocks.len() * CHUNK_UNITS {
             let Some(chunk) = self.chunks.get(blocks.len()) else {
                 fail!(Memory, "the values fill all 8 GB that 32-bit handles can address");
@@ -211,8 +247,17 @@ impl Records {
             chunk.store(block.as_ptr(), Release);
             *next = (*next).max(blocks.len() * CHUNK_UNITS);
             blocks.push(block);
+            charge.set(blocks.len() * HUGE_PAGE);
         }
         *next += units;
         Ok((*next - units) as u32)
     }
+}
+
+#[cfg(debug_assertions)]
+#[test]
+#[should_panic = "not of this arena"]
+fn an_id_of_another_arena_is_caught() {
+    let [first, second] = [(); 2].map(|()| super::Values::new());
+    second.arena().is_number(first.arena().parse("{3|1}").unwrap());
 }

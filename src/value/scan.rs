@@ -16,6 +16,7 @@ fn plain(c: char) -> char {
         '∗' => '*',
         '↑' => '^',
         '↓' => 'v',
+        '⋅' | '∙' => '·',
         _ => c,
     }
 }
@@ -27,6 +28,11 @@ impl<'a> Scanner<'a> {
 
     pub(super) fn rest(&self) -> &'a str {
         &self.text[self.at..]
+    }
+
+    /// What has been taken since `start`.
+    pub(super) fn since(&self, start: usize) -> &'a str {
+        &self.text[start..self.at]
     }
 
     pub(super) fn peek(&self) -> Option<char> {

@@ -23,7 +23,7 @@ impl Arena {
         let negated = if g == -g { h.side() } else { g.side() } == 1;
         let (g, h) = (g.negated_if(negated), h.negated_if(negated));
         let sum = match self.sums.get(g.pair(h)) {
-            Some(bits) => Id::from_bits(bits),
+            Some(sum) => sum,
             None => self.add_anew(g, h)?,
         };
         Ok(sum.negated_if(negated))
@@ -59,8 +59,7 @@ impl Arena {
                 }
             })?,
         };
-        self.sums.get_or_insert(g.pair(h), || Ok(sum.bits()))?;
-        Ok(sum)
+        self.sums.get_or_insert(g.pair(h), sum)
     }
 
     fn moves_in_sum(&self, g: Id, h: Id, options: &mut Options) -> Result<()> {

@@ -1,10 +1,10 @@
 //! Jobs that are killed, interrupted, short of disk, or run side by side.
 
 use std::io::{BufRead, BufReader};
-use std::process::{Child, Stdio};
+use std::process::Stdio;
 use std::time::{Duration, Instant};
 
-use crate::support::{Folder, PROGRAM, dice, succeeds, text};
+use crate::support::{Folder, PROGRAM, dice, interrupt, succeeds, text};
 
 /// A folder with `source.db`, and its regions as the lines of `regions.csv`.
 fn prepared() -> Folder {
@@ -62,11 +62,6 @@ fn merge_survives_kills() {
 #[test]
 fn ship_survives_kills() {
     survives_kills("ship source.db FILE", 5);
-}
-
-fn interrupt(child: &Child) {
-    // SAFETY: `kill` has no preconditions, and the child has not been waited for.
-    assert_eq!(unsafe { libc::kill(child.id() as i32, libc::SIGINT) }, 0);
 }
 
 #[test]

@@ -111,7 +111,7 @@ fn independence() {
     assert_eq!(folder.ask("study gaps", "agree rows"), "2677 3645, 692 972, 177 243, 42 54, 9 9");
     let names = "whole sum error crossing counts_agree";
     assert_eq!(folder.ask("split 1x4 --after-column 1", names), "-2 -1 -1 1 false");
-    assert_eq!(folder.ask("split '..#..|..#.#' --after-column 2", names), "+-1* +-1* 0 0 true");
+    assert_eq!(folder.ask("split '..#..|..#.#' --after-column 2", names), "+-(1*) +-(1*) 0 0 true");
 }
 
 #[test]

@@ -110,7 +110,7 @@ fn the_studies_of_open_questions_add_up() {
     let nodes = Vec::from_iter(rows.iter().map(|row| row["nodes"].as_u64().unwrap()));
     assert!(nodes.iter().min() < nodes.first(), "{nodes:?}");
     let stored = folder.ask(
-        "study algebra --catalogue c.db --pairs 0",
+        "study algebra --catalogue c.db --reach 8 --pairs 0",
         "squares shapes number tepid hot cooled_values",
     );
     assert_eq!(

@@ -4,6 +4,8 @@
 
 mod answers;
 mod bad_input;
+#[cfg(target_os = "linux")]
+mod budgets;
 #[cfg(unix)]
 mod crashes;
 mod damage;
@@ -13,7 +15,11 @@ mod jobs;
 mod manual;
 mod pictures;
 mod promises;
+mod ranks;
+mod readings;
 mod records;
+#[cfg(unix)]
+mod sharing;
 mod solving;
 mod support;
 mod transfer;

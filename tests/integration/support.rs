@@ -157,3 +157,10 @@ impl Folder {
         rusqlite::Connection::open(self.path(name)).unwrap()
     }
 }
+
+/// Sends Ctrl-C.
+#[cfg(unix)]
+pub fn interrupt(child: &std::process::Child) {
+    // SAFETY: `kill` has no preconditions, and the child has not been waited for.
+    assert_eq!(unsafe { libc::kill(child.id() as i32, libc::SIGINT) }, 0);
+}

@@ -21,7 +21,7 @@ use crate::base::words::quote;
 use crate::eval::Evaluator;
 use crate::rules::sketch::{fits, vary};
 use crate::rules::tuning::{Fit, Medium};
-use crate::rules::{Ruleset, components_of, mobility};
+use crate::rules::{Ruleset, components_of, mobility, normal_form};
 use crate::store::{Region, Writer, parse};
 use crate::value::{Arena, Dyadic, Id, Values};
 
@@ -129,7 +129,7 @@ impl Search {
     /// A timeout and an interruption end it normally.
     pub(crate) fn run<P: Ruleset>(&self, builder: &Builder) -> Result<Finds> {
         // Finds live in an arena with no limits, so that they can be stored once time is up.
-        let values = Values::try_new(Default::default())?;
+        let values = Values::try_new(builder.values.arena().budget.unlimited())?;
         let mut hunt = Hunt {
             search: self,
             builder,
@@ -151,7 +151,12 @@ impl Search {
             _ => hunt.checkpoint()?,
         }
         let (drawn, seconds) = hunt.effort();
-        builder.progress.note(&format!("drew {drawn} candidates in {seconds:.1} s"));
+        builder
+            .values
+            .arena()
+            .budget
+            .progress()
+            .note(&format!("drew {drawn} candidates in {seconds:.1} s"));
         let mut records: Vec<Record> = hunt.records.into_values().collect();
         records.sort_by_key(|record| (-record.score, record.squares));
         Ok(Finds { values: hunt.values, records })
@@ -191,15 +196,15 @@ impl<P: Ruleset> Hunt<'_, P> {
         let fresh = || Values::try_new(budget.remaining()).map(|values| Evaluator::new(&values));
         let mut evaluator = fresh()?;
         self.start(&evaluator)?;
-        self.builder.progress.stage("searching", 0);
+        self.builder.values.arena().budget.progress().stage("searching", 0);
         let (mut saved, mut renewed) = (Instant::now(), true);
         while !self.is_done() {
             budget.check_time()?;
             let crowded = match self.round(&evaluator) {
                 Err(cause) if cause.kind() == ErrorKind::Memory && !renewed => true,
-                done => {
-                    done.map(|()| budget.holds_more_than(MEMO_BYTES.min(budget.max_memory() / 2)))?
-                }
+                done => done.map(|()| {
+                    evaluator.arena().budget.memory_held() > MEMO_BYTES.min(budget.max_memory() / 2)
+                })?,
             };
             renewed = crowded;
             if crowded {
@@ -286,7 +291,7 @@ impl<P: Ruleset> Hunt<'_, P> {
         if beaten || !self.search.goal.counts(arena, g) {
             return Ok(());
         }
-        let (normal, negated) = member.region.normalize();
+        let (normal, negated) = normal_form(&arena.budget, &member.region)?;
         let value = self.values.arena().adopt(arena, g.negated_if(negated))?;
         let region = Region::new(self.values.arena(), &normal, Some(value))?;
         self.writer
@@ -296,8 +301,8 @@ impl<P: Ruleset> Hunt<'_, P> {
         if leads {
             let goal = self.search.goal.name();
             let news = format!("{goal} {score} at size {size} after {seconds:.1} s: {shape}");
-            self.builder.progress.note(&news);
-            self.builder.progress.stage("searching", 0);
+            self.builder.values.arena().budget.progress().note(&news);
+            self.builder.values.arena().budget.progress().stage("searching", 0);
         }
         let found = Some((drawn, seconds));
         self.records.insert(size, Record { shape, squares: size, score, value, found });

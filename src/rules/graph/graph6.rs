@@ -12,10 +12,9 @@ fn pairs(vertices: usize) -> impl Iterator<Item = (u16, u16)> {
     (1..vertices as u16).flat_map(|b| (0..b).map(move |a| (a, b)))
 }
 
-/// The vertex count, the edges, and the text after the graph. `@` is a character of the format,
-/// so only the count tells where a colouring starts.
-pub(super) fn read(text: &str) -> Result<(usize, Edges, &str)> {
-    let group = |at: usize| match text.as_bytes().get(at) {
+/// The six bits of one character.
+fn group(text: &str, at: usize) -> Result<usize> {
+    match text.as_bytes().get(at) {
         Some(byte @ BIAS..=b'~') => Ok(usize::from(byte - BIAS)),
         Some(_) => fail!(Input, "character {} of {} is not graph6", at + 1, quote(text)),
         None => fail!(
@@ -24,12 +23,49 @@ pub(super) fn read(text: &str) -> Result<(usize, Edges, &str)> {
             quote(text),
             count(at, "character")
         ),
-    };
-    let (vertices, start) = match group(0)? {
-        63 => (group(1)? << 12 | group(2)? << 6 | group(3)?, 4),
+    }
+}
+
+/// The vertex count, and how many characters it takes.
+fn vertices(text: &str) -> Result<(usize, usize)> {
+    let (vertices, length) = match group(text, 0)? {
+        63 => (group(text, 1)? << 12 | group(text, 2)? << 6 | group(text, 3)?, 4),
         vertices => (vertices, 1),
     };
-    check_vertices(vertices)?;
+    Ok((check_vertices(vertices)?, length))
+}
+
+/// As [`read`], for sparse6 without its colon. Its bits are pairs: one bit that moves on to the
+/// next vertex, and then either a neighbour of the current vertex or a later vertex to jump to.
+/// Nothing marks its end, so it can have no colouring.
+pub(super) fn read_sparse(text: &str) -> Result<(usize, Edges, &str)> {
+    let (vertices, start) = vertices(text)?;
+    let groups = (start..text.len()).map(|at| group(text, at)).collect::<Result<Vec<_>>>()?;
+    let bits = groups.iter().flat_map(|group| (0..6).rev().map(move |bit| group >> bit & 1));
+    let width = vertices.next_power_of_two().ilog2() as usize;
+    let (mut current, mut edges) = (0, Edges::new());
+    for pair in Vec::from_iter(bits).chunks_exact(1 + width) {
+        let other = pair[1..].iter().fold(0, |number, bit| number << 1 | bit);
+        current += pair[0];
+        if other > current {
+            current = other;
+        } else if current < vertices && other == current {
+            fail!(
+                Input,
+                "the sparse6 text {} has a loop at vertex {other}",
+                quote(&format!(":{text}"))
+            );
+        } else if current < vertices {
+            edges.push((other as u16, current as u16));
+        }
+    }
+    Ok((vertices, edges, ""))
+}
+
+/// The vertex count, the edges, and the text after the graph. `@` is a character of the format,
+/// so only the count tells where a colouring starts.
+pub(super) fn read(text: &str) -> Result<(usize, Edges, &str)> {
+    let ((vertices, start), group) = (vertices(text)?, |at| group(text, at));
     let mut edges = Edges::new();
     for (bit, pair) in pairs(vertices).enumerate() {
         if group(start + bit / 6)? << (bit % 6) & 32 != 0 {

@@ -1,11 +1,13 @@
 //! Numbering a graph's vertices so that isomorphic graphs become equal.
 
+use std::collections::BTreeSet;
+
 use canonical_form::Canonize;
-use rayon::prelude::*;
 use smallvec::{SmallVec, smallvec};
 
 use super::{Graph, Marks, OPEN};
-use crate::base::scatter;
+use crate::base::budget::checkpoint;
+use crate::base::{parallel, scatter};
 
 impl Graph {
     /// The graph in which vertex v is called `name(v)`.
@@ -22,6 +24,8 @@ impl Canonize for Graph {
     }
 
     fn apply_morphism(&self, names: &[usize]) -> Self {
+        // The search cannot be cancelled, but it comes here at each of its leaves.
+        checkpoint(self.marks.len() + self.edges.len());
         self.renamed(|vertex| names[vertex])
     }
 
@@ -114,19 +118,29 @@ pub(crate) fn connected_graphs(size: usize) -> Vec<Graph> {
         return vec![Graph::new(smallvec![OPEN], smallvec![]); size];
     }
     let new = size as u16 - 1;
-    let extend = |smaller: Graph| {
-        (1..1u32 << new).map(move |joined| {
-            let added = (0..new).filter(|old| joined >> old & 1 == 1).map(|old| (old, new));
-            let edges = smaller.edges.iter().copied().chain(added).collect();
-            refined(&Graph::new(smallvec![OPEN; size], edges)).0
-        })
-    };
     let distinct = |mut graphs: Vec<Graph>| {
-        graphs.par_sort_unstable();
+        graphs.sort_unstable();
         graphs.dedup();
         graphs
     };
-    let rough =
-        distinct(connected_graphs(size - 1).into_par_iter().flat_map_iter(extend).collect());
-    distinct(rough.par_iter().map(canonical).collect())
+    let extend = |smaller: &Graph| {
+        let grown = (1..1u32 << new).map(|joined| {
+            let added = (0..new).filter(|old| joined >> old & 1 == 1).map(|old| (old, new));
+            let edges = smaller.edges.iter().copied().chain(added).collect();
+            refined(&Graph::new(smallvec![OPEN; size], edges)).0
+        });
+        Ok(distinct(grown.collect()))
+    };
+    // Sorted sets, a slice at a time, keep the memory small and the checks frequent.
+    let mut rough = BTreeSet::new();
+    for smaller in connected_graphs(size - 1).chunks(64) {
+        checkpoint(usize::MAX);
+        rough.extend(parallel::map(smaller, extend).into_iter().flatten().flatten());
+    }
+    let mut exact = BTreeSet::new();
+    for graphs in Vec::from_iter(rough).chunks(4096) {
+        checkpoint(usize::MAX);
+        exact.extend(parallel::map(graphs, |graph| Ok(canonical(graph))).into_iter().flatten());
+    }
+    exact.into_iter().collect()
 }

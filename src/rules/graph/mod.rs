@@ -202,6 +202,10 @@ macro_rules! graph_ruleset {
                     (Self(graph), negated)
                 }
 
+                fn doubt(&self, text: &str) -> Option<String> {
+                    self.0.doubt(text)
+                }
+
                 fn layout(&self) -> Option<Layout> {
                     Some(self.0.layout())
                 }

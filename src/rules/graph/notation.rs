@@ -140,9 +140,11 @@ impl FromStr for Graph {
     fn from_str(text: &str) -> Result<Self> {
         let text = text.trim();
         let place = |cause: Error| cause.at(quote(text));
-        if let Some(code) = as_graph6(text).filter(|_| !text.to_lowercase().starts_with("bowtie@"))
-        {
-            let (vertices, edges, rest) = graph6::read(code.trim_start())?;
+        let sparse = text.strip_prefix(">>sparse6<<").unwrap_or(text).strip_prefix(':');
+        let dense = as_graph6(text).filter(|_| !text.to_lowercase().starts_with("bowtie@"));
+        let dense = dense.map(|code| graph6::read(code.trim_start()));
+        if let Some(read) = sparse.map(graph6::read_sparse).or(dense) {
+            let (vertices, edges, rest) = read?;
             let graph = unpainted(vertices, edges);
             return match rest.strip_prefix('@') {
                 Some(colouring) => painted(graph, colouring).map_err(place),
@@ -155,12 +157,8 @@ impl FromStr for Graph {
                 ),
             };
         }
-        if text.starts_with([':', '&']) {
-            fail!(
-                Input,
-                "{} is sparse6 or digraph6; write graph6, as `copyg -g` does",
-                quote(text)
-            );
+        if text.starts_with(['&', ';']) {
+            fail!(Input, "{} is digraph6 or incremental; write graph6 or sparse6", quote(text));
         }
         let (body, colouring) = text.split_once('@').map_or((text, None), |(b, c)| (b, Some(c)));
         let graph = match body.split_once(':') {
@@ -172,10 +170,37 @@ impl FromStr for Graph {
             }
             None => grid(body)?,
         };
-        match colouring {
-            Some(colouring) => painted(graph, colouring).map_err(place),
+        // Vertices may be numbered from 1. Then 0 is absent, so that the others keep their names.
+        let from_one = is_edge_list(body) && graph.ends().all(|(a, _)| a > 0);
+        let others = graph.marks.len().saturating_sub(1);
+        match colouring.map(str::trim) {
+            Some(colouring) if from_one && colouring.chars().count() == others => {
+                painted(graph, &format!("#{colouring}"))
+            }
+            Some(colouring) => painted(graph, colouring),
+            None if from_one => painted(graph, &format!("#{}", ".".repeat(others))),
             None => Ok(graph),
         }
+        .map_err(place)
+    }
+}
+
+fn is_edge_list(text: &str) -> bool {
+    text.split_once(':').is_some_and(|(name, _)| name.trim().eq_ignore_ascii_case("edges"))
+}
+
+impl Graph {
+    /// An edge list without a colouring may skip a number and not mean a vertex by it.
+    pub(crate) fn doubt(&self, text: &str) -> Option<String> {
+        if !is_edge_list(text) || text.contains('@') {
+            return None;
+        }
+        let is_lone = |&vertex: &usize| self.ends().all(|(a, b)| a != vertex && b != vertex);
+        let lone = (1..self.marks.len()).find(is_lone)?;
+        Some(format!(
+            "{} names no vertex {lone}; each number that it skips is read as a vertex with no edge",
+            quote(text.trim())
+        ))
     }
 }
 
@@ -188,9 +213,10 @@ impl fmt::Display for Graph {
             f.write_str(if characters.contains(&FREE) { "" } else { "grid:" })?;
             return write_rows(f, &characters, self.columns.into());
         }
+        let listed = self.ends().any(|(_, b)| b + 1 == vertices);
         if vertices <= 1 {
             write!(f, "path:{vertices}")?;
-        } else if self.ends().any(|(_, b)| b + 1 == vertices) {
+        } else if listed {
             for (at, (a, b)) in self.ends().enumerate() {
                 write!(f, "{}{a}-{b}", if at == 0 { "edges:" } else { "," })?;
             }
@@ -198,7 +224,9 @@ impl fmt::Display for Graph {
             // An edge list cannot name a last vertex that has no edge.
             write!(f, "g6:{}", graph6::write(vertices, &self.edges))?;
         }
-        if self.marks.iter().all(|&mark| mark == OPEN) {
+        // Without a colouring, an edge list that skips 0 would be read as numbered from 1.
+        let skips_zero = self.edges.first().is_some_and(|edge| edge.0 > 0) && listed;
+        if !skips_zero && self.marks.iter().all(|&mark| mark == OPEN) {
             return Ok(());
         }
         write!(f, "@{}", String::from_utf8_lossy(&characters))

@@ -1,9 +1,10 @@
 //! What the games with pieces share. All eight symmetries of the square keep their values, and
 //! exchanging the colours negates them.
 
-use super::board::{BLOCKED, Board, FREE, LEFT, RIGHT, Step};
+use super::board::{BLOCKED, Board, FREE, LEFT, RIGHT, Step, dimensions};
 use super::polyomino::{self, Stem};
-use crate::base::error::Result;
+use crate::base::error::{Result, fail};
+use crate::base::words::quote;
 use crate::rules::tuning::{Batch, Fit};
 use crate::rules::{Player, Ruleset, components_of};
 
@@ -19,7 +20,27 @@ pub(crate) fn parse(text: &str) -> Result<Board> {
         RIGHT | b'r' => Some(RIGHT),
         _ => None,
     };
+    if let Some((name, size)) = text.split_once(':')
+        && ["checker", "chequer"].iter().any(|known| name.trim().eq_ignore_ascii_case(known))
+    {
+        let (rows, columns) = dimensions(size.trim())
+            .unwrap_or_else(|| fail!(Input, "{} needs a size, as in checker:4x4", quote(text)))?;
+        let mut board = Board::filled(rows, columns, LEFT);
+        board
+            .places()
+            .for_each(|(at, row, column)| board.squares[at] = [LEFT, RIGHT][(row + column) % 2]);
+        return Ok(board);
+    }
     Board::parse(text, read, "this game has . (empty), # (blocked), x (Left's) and o (Right's)")
+}
+
+/// A size alone is a board with no pieces, where its author may have meant the start of a game.
+pub(crate) fn doubt(text: &str) -> Option<String> {
+    let (rows, columns) = dimensions(text.trim())?.ok()?;
+    Some(format!(
+        "{rows}x{columns} is read as an empty board, where nobody can move; \
+         checker:{rows}x{columns} is full of pieces, and rows such as x..|..o place them"
+    ))
 }
 
 pub(crate) fn recoloured(board: &Board) -> Board {
@@ -144,6 +165,10 @@ macro_rules! piece_ruleset {
                 #[inline]
                 fn word(&self) -> Option<u64> {
                     pieces::word(&self.0)
+                }
+
+                fn doubt(&self, text: &str) -> Option<String> {
+                    pieces::doubt(text)
                 }
 
                 fn layout(&self) -> Option<Layout> {

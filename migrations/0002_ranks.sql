@@ -1,0 +1,254 @@
+-- Format 2. What the reports on a sweep need is stored, in the transaction that changes the sweep.
+-- The views of format 1 keep their names, columns and rows.
+
+CREATE TABLE sweep_total (
+  -- A sweep's totals under each symmetry. Derived from sighting.
+  sweep       INTEGER NOT NULL REFERENCES sweep,
+  symmetry    TEXT NOT NULL,
+  shapes      INTEGER NOT NULL,
+  singletons  INTEGER NOT NULL,
+  components  INTEGER NOT NULL,
+  second_half INTEGER NOT NULL, -- the components in the half of the games that is held out
+  PRIMARY KEY (sweep, symmetry)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE sweep_size (
+  -- Running totals over the sizes that a sweep met. Derived from sighting.
+  sweep    INTEGER NOT NULL REFERENCES sweep,
+  symmetry TEXT NOT NULL,
+  squares  INTEGER NOT NULL,
+  seen     INTEGER NOT NULL, -- its shapes up to this size
+  covered  INTEGER NOT NULL, -- their occurrences
+  entries  INTEGER NOT NULL, -- how many of its commonest shapes have as many
+  PRIMARY KEY (sweep, symmetry, squares)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE sweep_order (
+  -- A sweep's three frequency orders side by side, which is quicker to write than a row for each.
+  -- Read it through frequency_order. Derived from sighting.
+  sweep                   INTEGER NOT NULL REFERENCES sweep,
+  rank                    INTEGER NOT NULL,
+  translation_region      INTEGER NOT NULL,
+  translation_occurrences INTEGER NOT NULL,
+  translation_covered     INTEGER NOT NULL, -- the occurrences up to this rank
+  translation_half_rank   INTEGER NOT NULL, -- its rank in the first half of the games
+  flips_region            INTEGER,          -- NULL past the end of that order
+  flips_occurrences       INTEGER,
+  flips_covered           INTEGER,
+  flips_half_rank         INTEGER,
+  full_region             INTEGER,
+  full_occurrences        INTEGER,
+  full_covered            INTEGER,
+  full_half_rank          INTEGER,
+  image                   ANY NOT NULL,     -- which sighting of translation_region it is
+  negated                 INTEGER,          -- 1 if it is worth the negative of flips_region
+  PRIMARY KEY (sweep, rank)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE sweep_held_out (
+  -- What the commonest shapes of half of a sweep's games cover in the other half, at each rank
+  -- where that grows. Derived from sighting.
+  sweep     INTEGER NOT NULL REFERENCES sweep,
+  symmetry  TEXT NOT NULL,
+  half_rank INTEGER NOT NULL,
+  covered   INTEGER NOT NULL,
+  PRIMARY KEY (sweep, symmetry, half_rank)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE sweep_cross (
+  -- What one sweep's commonest shapes cover in another, at every 32nd rank where that has grown.
+  -- Read it through cross_coverage. Derived from sighting.
+  built_on  INTEGER NOT NULL REFERENCES sweep,
+  tested_on INTEGER NOT NULL REFERENCES sweep,
+  symmetry  TEXT NOT NULL,
+  entries   INTEGER NOT NULL,
+  covered   INTEGER NOT NULL,
+  PRIMARY KEY (built_on, tested_on, symmetry, entries)
+) STRICT, WITHOUT ROWID;
+
+DROP VIEW sweep_summary;
+DROP VIEW cross_coverage;
+DROP VIEW size_order;
+DROP VIEW sweep_reaches;
+DROP VIEW frequency_order;
+DROP VIEW sweep_halves;
+DROP VIEW sweep_ranks;
+DROP VIEW sweep_shapes;
+DROP VIEW sweep_counts;
+
+CREATE VIEW sweep_entries AS
+  -- A step towards the reports: sweep_order with a row for each symmetry, and its shapes spelt out.
+  SELECT *,
+    CASE typeof(packed) WHEN 'text' THEN packed ELSE rtrim(
+      replace(replace(replace(replace(replace(replace(replace(replace(
+      replace(replace(replace(replace(replace(replace(replace(replace(hex(packed),
+        '0', '###'), '1', '##.'), '2', '#.#'), '3', '#..'),
+        '4', '.##'), '5', '.#.'), '6', '..#'), '7', '...'),
+        '8', '##|'), '9', '#.|'), 'A', '.#|'), 'B', '..|'),
+        'C', '#|'), 'D', '.|'), 'E', '|'), 'F', ''),
+      '|') END AS shape
+  FROM (
+    SELECT w.id AS sweep_id, w.name AS sweep, t.symmetry, t.components, t.second_half, o.rank,
+      r.key AS region, r.squares, r.value,
+      CASE WHEN t.symmetry = 'translation' THEN o.image
+           WHEN t.symmetry = 'flips' AND o.negated THEN (
+             SELECT s.negated FROM sighting s
+             WHERE s.sweep = w.id AND s.region = r.key AND s.negated IS NOT NULL)
+           ELSE r.shape END AS packed,
+      CASE t.symmetry WHEN 'flips' THEN o.negated WHEN 'full' THEN 0 ELSE (
+        SELECT s.negated IS NOT NULL FROM sighting s
+        WHERE s.sweep = w.id AND s.region = r.key AND s.image = o.image) END AS negated,
+      CASE t.symmetry WHEN 'flips' THEN flips_occurrences WHEN 'full' THEN full_occurrences
+                      ELSE translation_occurrences END AS occurrences,
+      (SELECT sum(s.first_half) FROM sighting s
+       WHERE s.sweep = w.id AND s.region = r.key AND CASE t.symmetry
+         WHEN 'translation' THEN s.image = o.image
+         WHEN 'flips' THEN (s.negated IS NOT NULL) = o.negated ELSE 1 END) AS first_half,
+      CASE t.symmetry WHEN 'flips' THEN flips_covered WHEN 'full' THEN full_covered
+                      ELSE translation_covered END AS covered,
+      CASE t.symmetry WHEN 'flips' THEN flips_half_rank WHEN 'full' THEN full_half_rank
+                      ELSE translation_half_rank END AS half_rank
+    FROM sweep w CROSS JOIN sweep_total t ON t.sweep = w.id
+      -- The plus keeps the index for a bound that the query itself puts on the rank.
+      CROSS JOIN sweep_order o ON o.sweep = w.id AND +o.rank <= t.shapes
+      LEFT JOIN region r ON r.key = CASE t.symmetry
+        WHEN 'flips' THEN flips_region WHEN 'full' THEN full_region ELSE translation_region END
+  );
+
+CREATE VIEW sweep_counts AS
+  -- Each sweep's shapes under each symmetry, still packed.
+  SELECT sweep, symmetry, region, packed, squares, value, negated, occurrences, first_half
+  FROM sweep_entries;
+
+CREATE VIEW sweep_shapes AS
+  -- sweep_counts with the shapes spelt out.
+  SELECT sweep, symmetry, region, packed, squares, value, negated, occurrences, first_half, shape
+  FROM sweep_entries;
+
+CREATE VIEW sweep_ranks AS
+  -- sweep_shapes, commonest first. Ties go to the smaller shape and then to its text.
+  SELECT sweep, symmetry, region, packed, squares, value, negated, occurrences, first_half, shape,
+    rank, covered, components
+  FROM sweep_entries;
+
+CREATE VIEW sweep_halves AS
+  -- sweep_ranks with the order of half of a sweep's games, and what the shapes so far cover in the
+  -- other half. A shape that the first half never met adds nothing.
+  SELECT sweep, symmetry, region, packed, squares, value, negated, occurrences, first_half, shape,
+    rank, covered, components, half_rank,
+    1.0 * coalesce((
+      SELECT h.covered FROM sweep_held_out h
+      WHERE h.sweep = f.sweep_id AND h.symmetry = f.symmetry AND h.half_rank <= f.half_rank
+      ORDER BY h.half_rank DESC LIMIT 1), 0) / second_half AS half_coverage
+  FROM sweep_entries f;
+
+CREATE VIEW frequency_order AS
+  -- A sweep's shapes, commonest first. coverage is the share of its components that the shapes up
+  -- to this rank hold. That flatters, since the same games chose them; held_out_coverage is what
+  -- as many shapes, ranked on half of the games, hold of the other half.
+  SELECT f.sweep, f.symmetry, f.rank, f.shape, f.squares, f.occurrences,
+    1.0 * f.occurrences / f.components AS share,
+    1.0 * f.covered / f.components AS coverage,
+    1.0 * coalesce((
+      SELECT h.covered FROM sweep_held_out h
+      WHERE h.sweep = f.sweep_id AND h.symmetry = f.symmetry AND h.half_rank <= f.rank
+      ORDER BY h.half_rank DESC LIMIT 1), 0) / f.second_half AS held_out_coverage,
+    v.text AS value, v.temperature, v.id AS value_id
+  FROM sweep_entries f
+  LEFT JOIN value stored ON stored.id = f.value
+  LEFT JOIN value v ON v.id = CASE WHEN f.negated THEN stored.negative ELSE stored.id END;
+
+CREATE VIEW sweep_reaches AS
+  -- A step towards size_order: what each complete reach holds of each sweep.
+  SELECT w.name AS sweep, c.symmetry, c.squares AS reach,
+    sum(c.shapes) OVER (PARTITION BY w.name, c.symmetry ORDER BY c.squares) AS shapes,
+    (SELECT coalesce(max(z.seen), 0) FROM sweep_size z
+     WHERE z.sweep = w.id AND z.symmetry = c.symmetry AND z.squares <= c.squares) AS seen,
+    (SELECT coalesce(max(z.covered), 0) FROM sweep_size z
+     WHERE z.sweep = w.id AND z.symmetry = c.symmetry AND z.squares <= c.squares) AS covered,
+    (SELECT 1.0 * sum(positions * (largest <= c.squares)) / sum(positions) FROM position_tally
+      WHERE sweep = w.id) AS position_coverage
+  FROM sweep w INNER JOIN ruleset g ON g.id = w.ruleset
+    INNER JOIN value_census c ON c.ruleset = g.name
+  WHERE c.complete;
+
+CREATE VIEW size_order AS
+  -- For each reach to which the file is complete: its shapes, how many of them a sweep met, what
+  -- they cover, and how many entries of the frequency order cover as much.
+  SELECT z.sweep, z.symmetry, z.reach, z.shapes, z.seen,
+    1.0 * z.covered / t.components AS coverage, z.position_coverage,
+    (SELECT coalesce(max(s.entries), 0) FROM sweep_size s
+     WHERE s.sweep = w.id AND s.symmetry = z.symmetry AND s.squares <= z.reach) AS frequency_entries
+  FROM sweep_reaches z CROSS JOIN sweep w ON w.name = z.sweep
+    CROSS JOIN sweep_total t ON t.sweep = w.id AND t.symmetry = z.symmetry
+  WHERE t.shapes > 0;
+
+CREATE VIEW cross_coverage AS
+  -- The share of one sweep's components that another's commonest shapes hold.
+  -- entries runs up to the number of shapes that built_on met.
+  SELECT b.name AS built_on, t.name AS tested_on, y.symmetry, o.rank AS entries,
+    1.0 * CASE WHEN t.id = b.id THEN
+      CASE y.symmetry WHEN 'flips' THEN o.flips_covered WHEN 'full' THEN o.full_covered
+                      ELSE o.translation_covered END
+    ELSE coalesce((
+      SELECT c.covered FROM sweep_cross c
+      WHERE c.built_on = b.id AND c.tested_on = t.id AND c.symmetry = y.symmetry
+        AND c.entries <= o.rank
+      ORDER BY c.entries DESC LIMIT 1), 0) + (
+      SELECT coalesce(sum(s.occurrences), 0) FROM sweep_order e CROSS JOIN sighting s
+      WHERE e.sweep = b.id AND e.rank > o.rank / 32 * 32 AND e.rank <= o.rank AND s.sweep = t.id
+        AND s.region = CASE y.symmetry WHEN 'flips' THEN e.flips_region
+                                       WHEN 'full' THEN e.full_region ELSE e.translation_region END
+        AND CASE y.symmetry WHEN 'translation' THEN s.image = e.image
+                            WHEN 'flips' THEN (s.negated IS NOT NULL) = e.negated ELSE 1 END)
+    END / u.components AS coverage
+  FROM sweep b CROSS JOIN sweep t ON t.ruleset = b.ruleset
+    CROSS JOIN sweep_total y ON y.sweep = b.id
+    CROSS JOIN sweep_total u ON u.sweep = t.id AND u.symmetry = y.symmetry AND u.shapes > 0
+    CROSS JOIN sweep_order o ON o.sweep = b.id AND +o.rank <= y.shapes;
+
+CREATE VIEW sweep_summary AS
+  -- Each sweep's totals. A singleton is a shape that it met once.
+  SELECT w.name, w.name AS sweep, t.symmetry, g.name AS ruleset, w.player, w.boards,
+    w.seed, w.reach, w.slip,
+    (SELECT coalesce(sum(stop - start), 0) FROM played WHERE sweep = w.id) AS games,
+    (SELECT coalesce(sum(positions), 0) FROM position_tally WHERE sweep = w.id) AS positions,
+    t.components, t.shapes, t.singletons
+  FROM sweep w INNER JOIN ruleset g ON g.id = w.ruleset
+    CROSS JOIN sweep_total t ON t.sweep = w.id;
+
+CREATE VIEW oriented_values AS
+  -- region_values with a row for each shape up to flips: a region's transpose, or its other
+  -- colouring, has its own row with the negative value, unless it is the same shape.
+  -- That row has the region's key, and no shape if the game is not one that gamecat has built in.
+  SELECT r.ruleset,
+    CASE WHEN NOT turned THEN r.shape
+      WHEN r.ruleset = 'cutcake' THEN r."columns" || 'x' || r."rows"
+      WHEN r.ruleset IN ('col', 'snort', 'node-kayles')
+        THEN replace(replace(replace(r.shape, 'l', '?'), 'r', 'l'), '?', 'r')
+      WHEN r.ruleset IN ('domineering', 'amazons', 'clobber', 'konane') THEN (
+        -- The least of its images, each written a square at a time. In way, 1 mirrors the columns,
+        -- 2 the rows, and 4 transposes.
+        WITH RECURSIVE image (way, source, height, width, at, spelt) AS (
+          SELECT column1, replace(replace(replace(r.shape, 'x', '?'), 'o', 'x'), '?', 'o'),
+            r."rows", r."columns", 0, ''
+          FROM (VALUES (0), (1), (2), (3), (4), (5), (6), (7))
+          WHERE iif(r.ruleset = 'domineering', column1 >= 4, column1 < 4 OR r."rows" = r."columns")
+          UNION ALL
+          SELECT way, source, height, width, at + 1,
+            spelt || iif(at % iif(way & 4, height, width) = 0, '|', '') || substr(source,
+              abs(iif(way & 4, at % height, at / width) - iif(way & 2, height - 1, 0)) * (width + 1)
+              + abs(iif(way & 4, at / height, at % width) - iif(way & 1, width - 1, 0)) + 1, 1)
+          FROM image WHERE at < height * width
+        )
+        SELECT substr(min(spelt), 2) FROM image WHERE at = height * width)
+    END AS shape,
+    r.squares,
+    iif(turned AND r.ruleset IN ('domineering', 'cutcake'), r."columns", r."rows") AS "rows",
+    iif(turned AND r.ruleset IN ('domineering', 'cutcake'), r."rows", r."columns") AS "columns",
+    v.text AS value, v.outcome, v.class, v.temperature, v.mean, v.left_stop, v.right_stop,
+    v.birthday, r.key, v.id AS value_id
+  FROM region_values r CROSS JOIN region p ON p.key = r.key
+    CROSS JOIN (SELECT column1 AS turned FROM (VALUES (0), (1)) LIMIT 2) ON turned <= p.paired
+    LEFT JOIN value stored ON stored.id = r.value_id
+    LEFT JOIN value v ON v.id = iif(turned, stored.negative, stored.id);
