@@ -19,37 +19,66 @@
 //! | to | use |
 //! |---|---|
 //! | add, compare, cool and print values | [`Values`] |
+//! | do what a command does, in any game | [`Engine`], [`AnyRules`], [`Position`] |
 //! | look values up in a file, or query it | [`Catalogue`], [`Report`] |
-//! | fill a file | [`Builder`], [`Sweep`] |
-//! | look up, compute what is missing, and keep it | [`Oracle`] |
+//! | fill a file | [`Builder`] |
 //! | draw a position, a thermograph or a tree | [`Picture`] |
-//! | bring a game of your own | [`Ruleset`] |
+//! | bring a game of your own | [`Rules`], with [`Reductions`], [`Bounds`] and [`Geometry`] |
+//! | let a type stand for the game | [`Ruleset`], [`Evaluator`], [`Oracle`], [`Sweep`] |
+//!
+//! The default feature `cli` is the command line. A library user can leave it out.
 
 #![warn(missing_docs)]
 
-mod base;
+// The command line names everything as an outside program would.
+#[cfg(feature = "cli")]
+extern crate self as gamecat;
+
+#[cfg(feature = "cli")]
 mod cli;
+mod engine;
+mod error;
 mod eval;
-mod ingest;
+mod games;
+mod hunt;
+mod jobs;
+mod platform;
 mod play;
 mod render;
 mod rules;
+mod solve;
 mod store;
 mod study;
+mod text;
+#[cfg(test)]
+mod twins;
+mod typed;
 mod value;
 
-pub use base::budget::Limits;
-pub use base::error::{Error, ErrorKind, Result};
-pub use base::progress::Progress;
-pub use base::rows::{Cell, Table};
+#[cfg(feature = "cli")]
 #[doc(hidden)]
-pub use cli::main as run_command_line;
-pub use eval::Evaluator;
-pub use ingest::{Builder, Oracle, Source, Statistics, Sweep};
-pub use play::Strategy;
+pub use cli::{main as run_command_line, run as run_with_arguments};
+pub use engine::{
+    Answer, AnyRules, Engine, Filter, Move, Opponent, Part, Playouts, Position, Question, Region,
+    Solution, Source, Statistics,
+};
+pub use error::{Error, ErrorKind, Result};
+pub use hunt::{Goal, Method, Record, Search};
+pub use jobs::{AnySweep, Builder, Enumeration, Import, Recipe, Shipment};
+pub use platform::budget::{Limits, checkpoint};
+pub use platform::progress::Progress;
+pub use play::{Strategy, Style};
 pub use render::Picture;
 pub use rules::{
-    Amazons, Clobber, Col, Cutcake, Domineering, Konane, NodeKayles, Player, Ruleset, Snort,
+    Bounds, Bridge, Estimate, Fit, Geometry, Glance, Layout, Medium, Player, Reductions, Regions,
+    Rest, Rules,
 };
-pub use store::{Catalogue, Loaded, Report, Symmetry};
-pub use value::{Class, Outcome, Rational, Thermograph, Value, Values};
+pub use store::{Catalogue, Report, Shard, Symmetry};
+pub use study::{Boundary, Population, Studies};
+pub use text::input::{Entry, Input};
+pub use text::rows::{Cell, Sink, Table};
+pub use typed::{
+    Amazons, Clobber, Col, Cutcake, Domineering, Evaluator, Konane, Loaded, NodeKayles, Oracle,
+    Ruleset, Snort, Sweep,
+};
+pub use value::{Class, Outcome, Rational, Thermograph, Value, Values, parse_number};

@@ -7,36 +7,55 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;
 use std::time::Duration;
 
-use clap::CommandFactory;
+use gamecat::{
+    AnyRules, Builder, Catalogue, Cell, Engine, Error, ErrorKind, Limits, Position, Progress,
+    Report, Result, Values,
+};
 use indicatif::{ProgressBar, ProgressStyle};
 use parking_lot::Mutex;
 
+use super::cells::bad_input;
 use super::options::Common;
-use crate::base::budget::Limits;
-use crate::base::error::{Error, Result, error, fail};
-use crate::base::progress::Progress;
-use crate::base::rows::Cell;
-use crate::ingest::Builder;
-use crate::render::{Output, plain};
-use crate::rules::{Builtin, Ruleset, read};
-use crate::store::Catalogue;
-use crate::value::Values;
+use super::output::Output;
+
+/// Declares the commands, each with the example that ends its help.
+macro_rules! commands {
+    ($name:ident { $($(#[$meta:meta])* $variant:ident($arguments:ty) $example:literal,)* }) => {
+        #[derive(Subcommand)]
+        enum $name {
+            $($(#[$meta])* #[command(after_help = concat!("Example:\n  gamecat ", $example))]
+            $variant($arguments),)*
+        }
+
+        impl $name {
+            fn run(self, context: &mut Context) -> Result<()> {
+                match self {
+                    $(Self::$variant(arguments) => arguments.run(context),)*
+                }
+            }
+        }
+    };
+}
+pub(super) use commands;
 
 /// One line on standard error. If that is closed too, there is nobody left to tell.
 fn say(line: &str) {
     writeln!(io::stderr(), "{line}").ok();
 }
 
-pub(super) fn complain(cause: &Error) {
-    let message = cause.to_string();
-    let printable =
-        message.contains(char::is_control).then(|| plain(&Cell::Text(message.as_str().into())));
-    say(&format!("error: {}", printable.unwrap_or(message)));
+/// An error's message, and the option that would help.
+pub(super) fn explained(cause: &Error) -> String {
+    match (cause.setting().map(|name| name.replace('_', "-")), cause.kind()) {
+        (Some(option), ErrorKind::Timeout | ErrorKind::Memory) => {
+            format!("{cause}; raise --{option}")
+        }
+        (Some(option), _) => format!("{cause}; see --{option}"),
+        (None, _) => cause.to_string(),
+    }
 }
 
-/// Ends the program as clap does for a wrong call.
-pub(super) fn wrong_call(message: impl std::fmt::Display) -> ! {
-    super::Cli::command().error(clap::error::ErrorKind::InvalidValue, message).exit()
+pub(super) fn complain(cause: &Error) {
+    say(&format!("error: {}", Cell::from(explained(cause))));
 }
 
 /// A progress bar on standard error, which indicatif hides unless that is a terminal.
@@ -76,7 +95,7 @@ impl Progress for Bar {
 }
 
 pub(super) struct Context {
-    pub(super) values: Values,
+    pub(super) engine: Engine,
     pub(super) out: Output<BufWriter<Stdout>>,
     pub(super) bar: Arc<Bar>,
     /// As it was typed: a catalogue may hold rulesets that are not built in.
@@ -84,51 +103,59 @@ pub(super) struct Context {
     /// Whether some input was bad, though the command went on.
     pub(super) failed: bool,
     pub(super) has_timeout: bool,
-    limits: Limits,
+    pub(super) limits: Limits,
+    /// The definitions of all the commands.
+    pub(super) grammar: fn() -> clap::Command,
     interrupted: Arc<AtomicBool>,
 }
 
 impl Context {
-    pub(super) fn new(common: Common) -> Result<Self> {
+    pub(super) fn new(common: Common, grammar: fn() -> clap::Command) -> Result<Self> {
         if common.misere {
-            fail!(Input, "gamecat handles normal play only, not misère play");
+            return Err(bad_input("gamecat handles normal play only, not misère play"));
         }
         if let Some(threads) = common.threads {
-            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.into());
-            pool.build_global()
-                .map_err(|cause| error!(Io, "cannot start {threads} threads: {cause}"))?;
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global();
+            pool.map_err(|cause| {
+                Error::new(ErrorKind::Io, format!("cannot start {threads} threads: {cause}"))
+            })?;
         }
-        let interrupted = Arc::new(AtomicBool::new(false));
+        let (interrupted, bar) = (Arc::new(AtomicBool::new(false)), Arc::<Bar>::default());
         let flag = interrupted.clone();
-        let bar = Arc::<Bar>::default();
-        let limits = Limits::new()
-            .whole_process()
-            .progress(bar.clone())
-            .interrupt(move || flag.load(SeqCst));
+        let limits = Limits::new().whole_process().progress(bar.clone());
+        let limits = limits.interrupt(move || flag.load(SeqCst));
         let limits = common.max_memory.into_iter().fold(limits, Limits::max_memory);
         let limits = common.timeout.into_iter().fold(limits, Limits::timeout);
         Ok(Self {
-            values: Values::try_new(limits.clone())?,
+            engine: Engine::new(&Values::try_new(limits.clone())?),
             out: Output::new(common.format, BufWriter::with_capacity(1 << 16, io::stdout())),
             bar,
             named_ruleset: common.ruleset,
             failed: false,
             has_timeout: common.timeout.is_some(),
             limits,
+            grammar,
             interrupted,
         })
     }
 
-    pub(super) fn ruleset(&self) -> Builtin {
-        let named = self.named_ruleset.as_deref().map(str::parse).transpose();
-        named.unwrap_or_else(|cause| wrong_call(cause)).unwrap_or(Builtin::Domineering)
+    /// Ends the program as clap does for a wrong call.
+    pub(super) fn wrong_call(&self, message: impl std::fmt::Display) -> ! {
+        (self.grammar)().error(clap::error::ErrorKind::InvalidValue, message).exit()
     }
 
-    /// Starts again with an empty arena, to free the memory of the old one.
-    pub(super) fn renew_values(&mut self, restart_clock: bool) -> Result<()> {
-        let budget = &self.values.arena().budget;
-        Values::try_new(if restart_clock { self.limits.clone() } else { budget.remaining() })
-            .map(|values| self.values = values)
+    /// The rules that `--ruleset` names, if it was given.
+    pub(super) fn named_rules(&self) -> Option<AnyRules> {
+        let named = self.named_ruleset.as_deref().map(|name| self.engine.rules(name));
+        named.transpose().unwrap_or_else(|cause| self.wrong_call(cause))
+    }
+
+    pub(super) fn rules(&self) -> AnyRules {
+        self.named_rules().unwrap_or_default()
+    }
+
+    pub(super) fn position(&self, text: &str) -> Result<Position> {
+        self.engine.position(&self.rules(), text)
     }
 
     /// For a command that writes: Ctrl-C asks it to stop, and a second one insists.
@@ -146,15 +173,18 @@ impl Context {
 
     pub(super) fn builder(&self, path: &Path) -> Result<Builder> {
         self.catch_interrupts();
-        Builder::open(path, &self.values)
+        self.engine.builder(path)
     }
 
     pub(super) fn catalogue(&self, path: impl AsRef<Path>) -> Result<Catalogue> {
-        Catalogue::open_within(path, &self.values)
+        Catalogue::open_within(path, self.engine.values())
     }
 
-    pub(super) fn position<P: Ruleset>(&self, text: &str) -> Result<P> {
-        read(&self.values.arena().budget, text)
+    /// Prints a report on a file.
+    pub(super) fn show(&mut self, file: &Path, report: Report) -> Result<()> {
+        self.bar.clear();
+        let report = self.named_ruleset.iter().fold(report, |report, name| report.ruleset(name));
+        self.engine.report(&self.catalogue(file)?, &report, &mut self.out)
     }
 
     pub(super) fn finish(&mut self, succeeded: bool) -> Result<()> {

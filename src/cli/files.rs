@@ -3,17 +3,13 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use gamecat::{
+    Cell, Engine, Error, ErrorKind, Import as Imported, Report, Result, Shipment, Sink, Style,
+    Symmetry,
+};
 
-use super::context::{Context, complain, wrong_call};
-use super::reports::show;
-use crate::base::error::{Result, error, fail};
-use crate::base::words::count;
-use crate::ingest::{Positions, Shipment, merge, read_games, rebuild, ship, verify};
-use crate::play::Style;
-use crate::rules::{Builtin, with_ruleset};
-use crate::store::{Report, Symmetry, View};
-use crate::study::certificate::certificate;
-use crate::study::positions::export;
+use super::cells::{row, shape};
+use super::context::{Context, complain};
 
 #[derive(Args)]
 pub(super) struct Verify {
@@ -26,13 +22,19 @@ pub(super) struct Verify {
 
 impl Verify {
     pub(super) fn run(self, context: &mut Context) -> Result<()> {
-        let faults = verify(&context.catalogue(&self.file)?, self.deep, &context.values)?;
+        let faults = context.engine.verify(&context.catalogue(&self.file)?, self.deep)?;
         context.bar.clear();
         if faults.is_empty() {
-            return show(&self.file, &Report::of(View::Info), context);
+            return context.show(&self.file, Report::new("info")?);
         }
-        faults.iter().for_each(|fault| complain(&error!(Damaged, "{fault}").in_file(&self.file)));
-        fail!(Damaged, "{} is damaged: {}", self.file.display(), count(faults.len(), "fault"))
+        let (file, plural) = (self.file.display(), if faults.len() == 1 { "" } else { "s" });
+        faults.iter().for_each(|fault| {
+            complain(&Error::new(ErrorKind::Damaged, format!("{file}: {fault}")))
+        });
+        Err(Error::new(
+            ErrorKind::Damaged,
+            format!("{file} is damaged: {} fault{plural}", faults.len()),
+        ))
     }
 }
 
@@ -45,8 +47,8 @@ pub(super) struct Rebuild {
 impl Rebuild {
     pub(super) fn run(self, context: &mut Context) -> Result<()> {
         context.catch_interrupts();
-        rebuild(&self.file, &context.values)?;
-        show(&self.file, &Report::of(View::Info), context)
+        context.engine.rebuild(&self.file)?;
+        context.show(&self.file, Report::new("info")?)
     }
 }
 
@@ -85,18 +87,13 @@ pub(super) struct Ship {
 impl Ship {
     pub(super) fn run(self, context: &mut Context) -> Result<()> {
         context.catch_interrupts();
-        let Self { reach, symmetry, description, licence, index, force, .. } = self;
-        let shipment = Shipment {
-            reach,
-            top: self.sweep.zip(self.top),
-            symmetry,
-            description,
-            licence,
-            index,
-            force,
-        };
-        ship(&context.catalogue(&self.file)?, &self.out, &shipment, &context.values)?;
-        show(&self.out, &Report::of(View::Info), context)
+        let mut shipment = Shipment::default();
+        (shipment.reach, shipment.top) = (self.reach, self.sweep.zip(self.top));
+        (shipment.description, shipment.licence) = (self.description, self.licence);
+        (shipment.symmetry, shipment.index, shipment.force) =
+            (self.symmetry, self.index, self.force);
+        context.engine.ship(&context.catalogue(&self.file)?, &self.out, &shipment)?;
+        context.show(&self.out, Report::new("info")?)
     }
 }
 
@@ -112,8 +109,8 @@ pub(super) struct Merge {
 impl Merge {
     pub(super) fn run(self, context: &mut Context) -> Result<()> {
         context.catch_interrupts();
-        merge(&self.out, &self.inputs, &context.values)?;
-        show(&self.out, &Report::of(View::Info), context)
+        context.engine.merge(&self.out, &self.inputs)?;
+        context.show(&self.out, Report::new("info")?)
     }
 }
 
@@ -138,16 +135,21 @@ pub(super) struct Import {
 
 impl Import {
     pub(super) fn run(self, context: &mut Context) -> Result<()> {
-        let budget = &context.values.arena().budget;
         // The whole input is read and checked before the catalogue is touched.
-        let input = Positions::open(&self.input, self.pictures, budget)?;
-        with_ruleset!(context.ruleset(), P => match &self.sweep {
-            Some(name) => read_games::<P>(input, name, self.reach, budget).and_then(|games| context.builder(&self.file)?.import_games(games)),
-            None => input.regions::<P>(budget).and_then(|regions| context.builder(&self.file)?.import(regions)),
-        })?;
-        let report =
-            self.sweep.map_or(Report::of(View::Info), |name| Report::of(View::Sweeps).sweep(&name));
-        show(&self.file, &report, context)
+        let (engine, input) = (&context.engine, context.engine.input(&self.input)?);
+        let input = if self.pictures { input.of_pictures() } else { input };
+        let (import, report) = match &self.sweep {
+            Some(name) => (
+                Imported::games(engine, input, &context.rules(), name, self.reach)?,
+                Report::new("sweeps")?.sweep(name),
+            ),
+            None => (
+                Imported::read(engine, input, context.named_rules().as_ref())?,
+                Report::new("info")?,
+            ),
+        };
+        context.builder(&self.file)?.import(import)?;
+        context.show(&self.file, report)
     }
 }
 
@@ -169,23 +171,25 @@ impl Export {
     pub(super) fn run(self, context: &mut Context) -> Result<()> {
         let catalogue = self.file.map(|file| context.catalogue(file)).transpose()?;
         if let Some(position) = self.certificate {
-            if context.ruleset() != Builtin::Domineering {
-                wrong_call("certificates are for Domineering alone");
-            }
-            let emit = &mut |line| context.out.text(&format!("{line}\n"));
-            return certificate(&context.values, &position.parse()?, emit);
+            let position = context.position(&position)?;
+            return context
+                .engine
+                .certificate(&position, &mut |line| context.out.text(&format!("{line}\n")));
         }
-        let catalogue = catalogue.expect("clap requires one or the other");
-        let rulesets = match &context.named_ruleset {
-            Some(name) => vec![catalogue.ruleset(Some(name))?],
+        let (catalogue, Context { engine, out, named_ruleset, .. }) =
+            (catalogue.expect("clap requires one or the other"), &mut *context);
+        let rulesets = match named_ruleset {
+            Some(name) => vec![engine.ruleset_in(&catalogue, Some(name))?],
             None => catalogue.rulesets()?,
         };
-        export(
-            &catalogue,
-            &context.values,
-            &rulesets,
-            self.reach.unwrap_or(usize::MAX),
-            &mut context.out,
-        )
+        out.columns(&[&["ruleset", "shape", "squares"], Engine::FACTS].concat())?;
+        let unknown: std::sync::Arc<[Cell]> = vec![Cell::Null; Engine::FACTS.len()].into();
+        rulesets.iter().try_for_each(|ruleset| {
+            engine.regions(&catalogue, ruleset, self.reach.unwrap_or(usize::MAX), &mut |region| {
+                let facts =
+                    region.value.map_or_else(|| Ok(unknown.clone()), |g| engine.facts(g))?;
+                out.parts(&[&row![&**ruleset, shape(region.shape), region.size], &facts])
+            })
+        })
     }
 }

@@ -3,20 +3,15 @@
 use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
+use gamecat::{
+    AnySweep, Builder, Cell, Enumeration, Fit, Playouts, Rational, Recipe, Report, Result, Shard,
+    Sink, Strategy,
+};
 
+use super::cells::row;
 use super::context::Context;
 use super::options::{self, Settings};
-use super::reports::{headlines, show};
-use crate::base::error::Result;
-use crate::base::lines::Lines;
-use crate::base::rows::{Cell, Sink, row};
-use crate::eval::Evaluator;
-use crate::ingest::{Enumeration, Recipe, Sweep};
-use crate::play::{Agent, Boards, Strategy, play_match};
-use crate::rules::tuning::Fit;
-use crate::rules::{Ruleset, with_ruleset};
-use crate::store::{Report, Shard, View};
-use crate::value::{Dyadic, check_day};
+use super::reports::headlines;
 
 #[derive(Args)]
 pub(super) struct Build {
@@ -29,14 +24,11 @@ pub(super) struct Build {
 
 impl Build {
     pub(super) fn run(self, context: &mut Context) -> Result<()> {
-        let recipe = match &self.recipe {
-            Some(path) => {
-                Recipe::parse(&Lines::open(path)?.into_text()?, &path.display().to_string())?
-            }
-            None => Recipe::parse(Recipe::STANDARD, "the standard recipe")?,
-        };
-        recipe.run(&mut context.builder(&self.file)?)?;
-        headlines(&self.file, recipe.sweeps.first().map(|plan| &*plan.name), context)
+        let recipe = self
+            .recipe
+            .map_or_else(Recipe::standard, |path| Recipe::read(&context.engine, path))?;
+        context.builder(&self.file)?.follow(&recipe)?;
+        headlines(&self.file, recipe.sweeps().first().map(AnySweep::name), context)
     }
 }
 
@@ -50,11 +42,11 @@ pub(super) struct Enumerate {
     #[arg(long, value_name = "N", group = "what")]
     reach: Option<u32>,
     /// Only the regions that fit this box, either way round
-    #[arg(long = "box", value_name = "RxC", group = "what", value_parser = options::size)]
-    fit: Option<(usize, usize)>,
+    #[arg(long = "box", value_name = "RxC", group = "what")]
+    fit: Option<Fit>,
     /// Store only the regions that are at least this hot
-    #[arg(long, value_name = "T", requires = "regions", allow_hyphen_values = true)]
-    min_temperature: Option<Dyadic>,
+    #[arg(long, value_name = "T", requires = "regions", allow_hyphen_values = true, value_parser = options::dyadic)]
+    min_temperature: Option<Rational>,
     /// Every value born by day D, which is at most 3
     #[arg(long, value_name = "D", group = "what")]
     days: Option<u32>,
@@ -68,26 +60,24 @@ pub(super) struct Enumerate {
 
 impl Enumerate {
     pub(super) fn run(self, context: &mut Context) -> Result<()> {
-        let ruleset = context.ruleset();
-        let area = self.fit.map(|(rows, columns)| (rows * columns) as u32);
-        let job = self.reach.into_iter().chain(area).min().map(|reach| Enumeration {
-            reach,
-            fit: self.fit.map(|(rows, columns)| Fit::new(rows, columns)),
-            min_temperature: self.min_temperature,
-            shard: self.shard.unwrap_or(Shard::WHOLE),
-            base: self.from,
-        });
-        self.days.map_or(Ok(()), check_day)?;
-        job.iter().try_for_each(|job| with_ruleset!(ruleset, P => job.check::<P>()))?;
-        job.iter()
-            .flat_map(|job| &job.base)
-            .try_for_each(|base| context.catalogue(base).map(drop))?;
+        let (rules, has_regions) = (context.rules(), self.reach.is_some() || self.fit.is_some());
+        let job = Enumeration::new(&rules, self.reach.unwrap_or(u32::MAX));
+        let job = self.fit.into_iter().fold(job, Enumeration::fit);
+        let job = self.shard.into_iter().fold(job, Enumeration::shard);
+        let job = self.from.iter().fold(job, Enumeration::base);
+        let job = self.min_temperature.into_iter().try_fold(job, Enumeration::min_temperature)?;
+        let job = has_regions.then_some(job);
+        self.days.map_or(Ok(()), Builder::check_day)?;
+        job.iter().try_for_each(Enumeration::check)?;
+        self.from.iter().try_for_each(|base| context.catalogue(base).map(drop))?;
         let mut builder = context.builder(&self.file)?;
         self.days.map_or(Ok(()), |day| builder.days(day))?;
-        job.iter().try_for_each(|job| with_ruleset!(ruleset, P => job.run::<P>(&mut builder)))?;
+        job.iter().try_for_each(|job| builder.run(job))?;
         drop(builder);
-        let view = if job.is_some() { View::Values } else { View::Days };
-        show(&self.file, &Report::of(view).ruleset(ruleset.name()), context)
+        context.show(
+            &self.file,
+            Report::new(if has_regions { "values" } else { "days" })?.ruleset(rules.name()),
+        )
     }
 }
 
@@ -104,8 +94,8 @@ struct Games {
 }
 
 impl Games {
-    fn boards<P: Ruleset>(&self) -> Result<Boards<P>> {
-        Boards::or_standard(self.boards.as_deref(), self.games)
+    fn playouts(&self, context: &Context) -> Result<Playouts> {
+        self.settings.playouts(&context.rules(), self.boards.as_deref(), self.games)
     }
 }
 
@@ -134,15 +124,16 @@ pub(super) struct SweepJob {
 
 impl SweepJob {
     pub(super) fn run(self, context: &mut Context) -> Result<()> {
-        let (name, settings) =
-            (self.name.as_deref().unwrap_or(self.player.name()), &self.games.settings);
-        with_ruleset!(context.ruleset(), P => {
-            let mut sweep = Sweep::<P>::new(name, self.player).boards(self.games.boards()?).seed(settings.seed).grow(self.grow).evaluate(self.evaluate.unwrap_or(0));
-            (sweep.style, sweep.shard) = (settings.style(self.player), self.shard.unwrap_or(Shard::WHOLE));
-            sweep.plan()?;
-            context.builder(&self.file)?.sweep(&sweep)
-        })?;
-        show(&self.file, &Report::of(View::Sweeps).sweep(name), context)
+        let (name, style) = (
+            self.name.unwrap_or_else(|| self.player.to_string()),
+            self.games.settings.style(self.player)?,
+        );
+        let sweep = AnySweep::new(&name, style, self.games.playouts(context)?).grow(self.grow);
+        let sweep = self.evaluate.into_iter().fold(sweep, AnySweep::evaluate);
+        let sweep = self.shard.into_iter().fold(sweep, AnySweep::shard);
+        sweep.check()?;
+        context.builder(&self.file)?.play(&sweep)?;
+        context.show(&self.file, Report::new("sweeps")?.sweep(&name))
     }
 }
 
@@ -163,20 +154,18 @@ pub(super) struct Match {
 
 impl Match {
     pub(super) fn run(self, context: &mut Context) -> Result<()> {
-        let settings = &self.games.settings;
-        let wins = with_ruleset!(context.ruleset(), P => {
-            let (boards, evaluator) = (self.games.boards::<P>()?, Evaluator::new(&context.values));
-            let agent = |strategy| Agent::new(&evaluator, settings.style(strategy), boards.largest());
-            play_match([&agent(self.left)?, &agent(self.right)?], &boards, (settings.seed, self.swap))
-        })?;
+        let styles =
+            [self.games.settings.style(self.left)?, self.games.settings.style(self.right)?];
+        let wins = context.engine.play_match(styles, &self.games.playouts(context)?, self.swap)?;
         let games = wins[0] + wins[1];
         context.bar.clear();
-        context.out.columns("player side games wins share")?;
+        context.out.names("player side games wins share")?;
         for ((player, side), wins) in
             [(self.left, "left"), (self.right, "right")].into_iter().zip(wins)
         {
-            let side = if self.swap { "both" } else { side };
-            context.out.row(row![player.name(), side, games, wins, Cell::share(wins, games)])?;
+            let (side, share) =
+                (if self.swap { "both" } else { side }, Cell::Share(wins as f64 / games as f64));
+            context.out.row(row![player.to_string(), side, games, wins, share])?;
         }
         Ok(())
     }

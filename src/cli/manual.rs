@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, CommandFactory};
+use clap::Args;
+use gamecat::Result;
 
-use super::Cli;
+use super::cells::unwritten;
 use super::context::Context;
-use crate::base::error::{Error, Result};
 
 #[derive(Args)]
 pub(super) struct Completions {
@@ -17,7 +17,7 @@ pub(super) struct Completions {
 impl Completions {
     pub(super) fn run(self, context: &mut Context) -> Result<()> {
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut Cli::command(), "gamecat", &mut script);
+        clap_complete::generate(self.shell, &mut (context.grammar)(), "gamecat", &mut script);
         context.out.text(&String::from_utf8_lossy(&script))
     }
 }
@@ -33,11 +33,11 @@ impl Man {
     pub(super) fn run(self, context: &mut Context) -> Result<()> {
         if let Some(folder) = self.out {
             let written = std::fs::create_dir_all(&folder)
-                .and_then(|()| clap_mangen::generate_to(Cli::command(), &folder));
-            return written.map_err(|cause| Error::io(&folder, cause));
+                .and_then(|()| clap_mangen::generate_to((context.grammar)(), &folder));
+            return written.map_err(|cause| unwritten(folder.display(), cause));
         }
         let mut page = Vec::new();
-        clap_mangen::Man::new(Cli::command()).render(&mut page).expect("a Vec takes any text");
+        clap_mangen::Man::new((context.grammar)()).render(&mut page).expect("a Vec takes any text");
         context.out.text(&String::from_utf8_lossy(&page))
     }
 }

@@ -1,26 +1,30 @@
 //! The command line: parse the arguments, call the library, print.
 
 mod answers;
+mod cells;
 mod context;
 mod files;
 mod jobs;
 mod manual;
 mod options;
+mod output;
+mod pages;
 mod pictures;
 mod positions;
 mod records;
 mod reports;
 mod studies;
+mod tabular;
 mod terminal;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
+use gamecat::{ErrorKind, Result};
 
-use self::context::Context;
+use self::context::{Context, commands};
 use self::options::Common;
-use crate::base::error::{ErrorKind, Result};
 
 /// Exact values of combinatorial games, and catalogues of them in one SQLite file.
 ///
@@ -35,26 +39,6 @@ struct Cli {
     #[command(flatten)]
     common: Common,
 }
-
-/// Declares the commands, each with the example that ends its help.
-macro_rules! commands {
-    ($name:ident { $($(#[$meta:meta])* $variant:ident($arguments:ty) $example:literal,)* }) => {
-        #[derive(Subcommand)]
-        enum $name {
-            $($(#[$meta])* #[command(after_help = concat!("Example:\n  gamecat ", $example))]
-            $variant($arguments),)*
-        }
-
-        impl $name {
-            fn run(self, context: &mut Context) -> Result<()> {
-                match self {
-                    $(Self::$variant(arguments) => arguments.run(context),)*
-                }
-            }
-        }
-    };
-}
-use commands;
 
 commands!(Command {
     /// Run a recipe, by default the standard one, and print the headline reports
@@ -129,21 +113,25 @@ fn shield_negatives(mut arguments: Vec<OsString>) -> Vec<OsString> {
     arguments
 }
 
-/// Runs the program on the process's arguments.
-pub fn main() -> ExitCode {
-    let Cli { command, common } = Cli::parse_from(shield_negatives(std::env::args_os().collect()));
-    let ran = Context::new(common).and_then(|mut context| {
+/// Runs the program on these arguments, of which the first is its name. Returns its exit status.
+pub fn run(arguments: Vec<OsString>) -> u8 {
+    let Cli { command, common } = Cli::parse_from(shield_negatives(arguments));
+    let ran = Context::new(common, Cli::command).and_then(|mut context| {
         let ran = command.run(&mut context);
         let finished = context.finish(ran.is_ok());
         ran.and(finished).map(|()| context.failed)
     });
     match ran {
-        Ok(false) => ExitCode::SUCCESS,
-        Ok(true) => ExitCode::FAILURE,
-        Err(cause) if cause.kind() == ErrorKind::Closed => ExitCode::SUCCESS,
+        Ok(failed) => failed.into(),
+        Err(cause) if cause.kind() == ErrorKind::Closed => 0,
         Err(cause) => {
             context::complain(&cause);
-            ExitCode::FAILURE
+            1
         }
     }
+}
+
+/// Runs the program on the process's arguments.
+pub fn main() -> ExitCode {
+    run(std::env::args_os().collect()).into()
 }

@@ -5,13 +5,10 @@ use std::time::Duration;
 
 use clap::Args;
 
-use crate::base::error::{Result, error, fail};
-use crate::base::words::{choose, quote};
-use crate::ingest::Shelf;
-use crate::play::{Slip, Strategy, Style};
-use crate::render::Format;
-use crate::rules::Player;
-use crate::value::{Dyadic, check_tax};
+use gamecat::{AnyRules, Engine, Playouts, Rational, Result, Strategy, Style, parse_number};
+
+use super::cells::bad_input;
+use super::output::Format;
 
 #[derive(Args)]
 #[command(next_help_heading = "Common options")]
@@ -19,8 +16,7 @@ pub(super) struct Common {
     /// How to print results
     #[arg(long, global = true, value_enum, default_value = "table", ignore_case = true)]
     pub(super) format: Format,
-    /// domineering (the default), col, snort, node-kayles, konane, amazons, clobber or cutcake
-    #[arg(long, global = true, value_name = "NAME")]
+    #[arg(long, global = true, value_name = "NAME", help = ruleset_help())]
     pub(super) ruleset: Option<String>,
     /// Threads to compute with [default: one for each core]
     #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
@@ -46,7 +42,7 @@ fn bytes(text: &str) -> Result<u64> {
         (Ok(number), Some(power)) if number > 0.0 => {
             Ok((number * 1024f64.powi(power as i32)) as u64)
         }
-        _ => fail!(Input, "{} is not a size such as 500M or 4G", quote(text)),
+        _ => Err(bad_input("a size is such as 500M or 4G")),
     }
 }
 
@@ -54,20 +50,30 @@ fn seconds(text: &str) -> Result<Duration> {
     let seconds =
         text.trim().trim_end_matches('s').parse().ok().filter(|&seconds: &f64| seconds > 0.0);
     let duration = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    duration.ok_or_else(|| error!(Input, "{} is not a number of seconds above 0", quote(text)))
+    duration.ok_or_else(|| bad_input("this is not a number of seconds above 0"))
 }
 
-pub(super) fn tax(text: &str) -> Result<Dyadic> {
-    check_tax(text.parse()?)
+pub(super) fn dyadic(text: &str) -> Result<Rational> {
+    let number = parse_number(text)?;
+    match number.denom().unsigned_abs().is_power_of_two() {
+        true => Ok(number),
+        false => Err(bad_input(format!("the denominator of {number} is not a power of two"))),
+    }
 }
 
-pub(super) fn player(text: &str) -> Result<Player> {
-    choose("side", text, &Player::BOTH.map(|player| (player, player.name())))
+pub(super) fn tax(text: &str) -> Result<Rational> {
+    let tax = dyadic(text)?;
+    if tax < 0.into() { Err(bad_input("a tax cannot be negative")) } else { Ok(tax) }
 }
 
-pub(super) fn size(text: &str) -> Result<(usize, usize)> {
-    crate::rules::dimensions(text.trim())
-        .unwrap_or_else(|| fail!(Input, "a size is RxC, such as 4x5"))
+fn slip(text: &str) -> Result<Rational> {
+    let share = parse_number(text)?;
+    Style::new(Strategy::Slipping).slip(share).map(|_| share)
+}
+
+fn ruleset_help() -> String {
+    let names = Vec::from_iter(AnyRules::built_in().iter().map(AnyRules::name));
+    format!("{} (the default), {}", names[0], names[1..].join(", "))
 }
 
 /// The settings of the built-in players.
@@ -77,16 +83,29 @@ pub(super) struct Settings {
     #[arg(long, value_name = "N", default_value_t = Style::REACH)]
     reach: u32,
     /// The share of the slipping player's moves that are random
-    #[arg(long, value_name = "FRACTION", default_value = "1/7")]
-    slip: Slip,
+    #[arg(long, value_name = "FRACTION", default_value = "1/7", value_parser = slip)]
+    slip: Rational,
     /// The seed of every random choice
     #[arg(long, value_name = "S", default_value_t = 1, value_parser = clap::value_parser!(u64).range(..=i64::MAX as u64))]
     pub(super) seed: u64,
 }
 
 impl Settings {
-    pub(super) fn style(&self, strategy: Strategy) -> Style {
-        Style { strategy, reach: self.reach, slip: self.slip }
+    pub(super) fn style(&self, strategy: Strategy) -> Result<Style> {
+        Style::new(strategy).reach(self.reach).slip(self.slip)
+    }
+
+    /// The boards that a command was given, with 100 games unless it says otherwise. Without any,
+    /// those of the standard recipe.
+    pub(super) fn playouts(
+        &self,
+        rules: &AnyRules,
+        boards: Option<&str>,
+        games: Option<u32>,
+    ) -> Result<Playouts> {
+        let standard =
+            if games.is_some() { "4x5,5x5,6x6,7x7" } else { "4x5:200,5x5:200,6x6:150,7x7:100" };
+        Ok(Playouts::parse(rules, boards.unwrap_or(standard), games.or(Some(100)))?.seed(self.seed))
     }
 }
 
@@ -97,13 +116,13 @@ pub(super) struct Catalogues {
     files: Vec<PathBuf>,
     /// Keep what is computed in the first catalogue, which is made if there is none
     #[arg(long, requires = "files")]
-    grow: bool,
+    pub(super) grow: bool,
 }
 
 impl Catalogues {
     /// `--catalogue a.db b.db 2x2` leaves `b.db` among the `arguments`, so any that is a SQLite
     /// file by its name, or an existing file with an extension, is taken from them.
-    pub(super) fn shelf(self, arguments: &mut Vec<String>) -> Shelf {
+    pub(super) fn with_those_among(self, arguments: &mut Vec<String>) -> Self {
         let Self { mut files, grow } = self;
         let is_file = |text: &mut String| {
             let path = std::path::Path::new(text);
@@ -114,6 +133,16 @@ impl Catalogues {
         if !files.is_empty() {
             files.extend(arguments.extract_if(.., is_file).map(PathBuf::from));
         }
-        Shelf { files, grow }
+        Self { files, grow }
+    }
+
+    pub(super) fn are_given(&self) -> bool {
+        !self.files.is_empty()
+    }
+
+    pub(super) fn open(&self, engine: Engine) -> Result<Engine> {
+        // The others are opened first, so that a missing one leaves no new file behind.
+        let (grown, read) = self.files.split_at(usize::from(self.grow).min(self.files.len()));
+        grown.iter().try_fold(read.iter().try_fold(engine, Engine::read)?, Engine::grow)
     }
 }

@@ -1,18 +1,14 @@
 //! `draw`.
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
+use gamecat::{Part, Picture, Result};
 
-use super::context::{Context, wrong_call};
-use crate::base::atomic;
-use crate::base::error::{Result, fail};
-use crate::base::words::quote;
-use crate::eval::Calculator;
-use crate::render::{Format, Picture};
-use crate::rules::with_position;
-use crate::study::solve::Part;
-use crate::value::Answer;
+use super::cells::unwritten;
+use super::context::Context;
+use super::output::Format;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Figure {
@@ -43,48 +39,64 @@ pub(super) struct Draw {
 
 /// Writes a document whole or not at all; with no `path`, to standard output.
 pub(super) fn deliver(path: Option<&Path>, text: &str, context: &mut Context) -> Result<()> {
-    match path.filter(|path| path.as_os_str() != "-") {
-        Some(path) => atomic::write(path, text.as_bytes()),
-        None => context.out.text(text),
-    }
+    let Some(path) = path.filter(|path| path.as_os_str() != "-") else {
+        return context.out.text(text);
+    };
+    let write = || {
+        let folder = Path::new(".").join(path.parent().unwrap_or(path));
+        let mut draft =
+            tempfile::Builder::new().make_in(folder, |name| std::fs::File::create_new(name))?;
+        draft.write_all(text.as_bytes())?;
+        draft.persist(path).map(drop).map_err(|failure| failure.error)
+    };
+    write().map_err(|cause| unwritten(path.display(), cause))
 }
 
 /// The extension of an output file, which must be one of `known`. That also keeps a slip of the
 /// hand from replacing a catalogue.
-pub(super) fn extension(path: Option<&Path>, known: &[&'static str]) -> Option<&'static str> {
+pub(super) fn extension(
+    path: Option<&Path>,
+    known: &[&'static str],
+    context: &Context,
+) -> Option<&'static str> {
     let path = path.filter(|path| path.as_os_str() != "-")?;
     let found = known
         .iter()
         .find(|known| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(known)));
-    let wrong =
-        || wrong_call(format!("--out {} must end in .{}", path.display(), known.join(" or .")));
+    let wrong = || {
+        context.wrong_call(format!("--out {} must end in .{}", path.display(), known.join(" or .")))
+    };
     Some(found.copied().unwrap_or_else(wrong))
 }
 
 impl Draw {
     pub(super) fn run(self, context: &mut Context) -> Result<()> {
-        let tikz = extension(self.out.as_deref(), &["svg", "tex", "tikz"])
+        let tikz = extension(self.out.as_deref(), &["svg", "tex", "tikz"], context)
             .map_or(context.out.format() == Format::Latex, |extension| extension != "svg");
-        let (values, calculator) = (&context.values, Calculator::new(&context.values));
-        let read = |text: &String| match text.contains('(') {
-            false => Part::parse(values.arena(), text.trim(), context.ruleset()),
-            true => match calculator.calculate(text)? {
-                Answer::Game(g) => Ok(Part::Value(g)),
-                Answer::Truth(_) => fail!(Input, "{} is a comparison, not a value", quote(text)),
-            },
+        let (engine, values, rules) = (&context.engine, context.engine.values(), context.rules());
+        let parts = self
+            .subjects
+            .iter()
+            .map(|text| engine.part(text, &rules))
+            .collect::<Result<Vec<_>>>()?;
+        let value = |part: &Part| {
+            engine
+                .stakes(std::slice::from_ref(part))?
+                .into_iter()
+                .try_fold(values.zero(), |g, h| values.add(g, h))
         };
-        let parts = self.subjects.iter().map(read).collect::<Result<Vec<Part>>>()?;
-        let value = |part: &Part| Ok(values.wrap(values.arena().total(part.values(&calculator)?)?));
         let picture = match (self.figure.or(self.depth.map(|_| Figure::Tree)), &parts[..]) {
-            (None | Some(Figure::Position), [Part::Position(any)]) => {
-                with_position!(any, position => Picture::position(values, position))
+            (None | Some(Figure::Position), [Part::Position(position)]) => {
+                Picture::of(values, position)
             }
             (None | Some(Figure::Thermograph), _) => {
                 Picture::thermographs(values, &parts.iter().map(value).collect::<Result<Vec<_>>>()?)
             }
             (Some(Figure::Tree), [part]) => Picture::tree(values, value(part)?, self.depth),
-            (Some(Figure::Tree), _) => wrong_call("a tree is of one position or expression"),
-            (Some(Figure::Position), _) => wrong_call("--as position takes one position"),
+            (Some(Figure::Tree), _) => {
+                context.wrong_call("a tree is of one position or expression")
+            }
+            (Some(Figure::Position), _) => context.wrong_call("--as position takes one position"),
         }?;
         deliver(self.out.as_deref(), &if tikz { picture.tikz() } else { picture.svg() }, context)
     }

@@ -1,16 +1,11 @@
 //! Commands about one position or one sum.
 
 use clap::{ArgGroup, Args};
+use gamecat::{Boundary, Cell, Part, Player, Question, Result, Sink};
 
+use super::cells::{exact, row, shape};
 use super::context::Context;
-use super::options::{self, Catalogues};
-use crate::base::error::Result;
-use crate::eval::{Calculator, Evaluator};
-use crate::play::SOLVER_REACH;
-use crate::rules::{Player, with_ruleset};
-use crate::study::positions::{account, moves};
-use crate::study::solve::{Part, Question, solve};
-use crate::study::split::{Boundary, split};
+use super::options::Catalogues;
 
 #[derive(Args)]
 pub(super) struct Moves {
@@ -20,17 +15,24 @@ pub(super) struct Moves {
 
 impl Moves {
     pub(super) fn run(self, context: &mut Context) -> Result<()> {
-        with_ruleset!(context.ruleset(), P => {
-            moves(&Evaluator::<P>::new(&context.values), &context.position(&self.position)?, &mut context.out)
+        let moves = context.engine.moves(&context.position(&self.position)?)?;
+        context.out.names("player after value wins dominated move")?;
+        moves.into_iter().try_for_each(|option| {
+            let value = exact(context.engine.values().text(option.value)?);
+            context.out.row(row![
+                option.player.to_string(),
+                shape(option.after),
+                value,
+                option.wins,
+                option.dominated,
+                option.name
+            ])
         })
     }
 }
 
 fn parts(texts: &[String], context: &Context) -> Result<Vec<Part>> {
-    texts
-        .iter()
-        .map(|text| Part::parse(context.values.arena(), text.trim(), context.ruleset()))
-        .collect()
+    texts.iter().map(|text| context.engine.part(text, &context.rules())).collect()
 }
 
 #[derive(Args)]
@@ -39,13 +41,13 @@ pub(super) struct Solve {
     #[arg(value_name = "PART", required = true)]
     parts: Vec<String>,
     /// Solve only for this player moving first: left or right
-    #[arg(long, value_name = "SIDE", value_parser = options::player)]
+    #[arg(long, value_name = "SIDE")]
     first: Option<Player>,
     /// List every winning move, not just one
     #[arg(long)]
     all_moves: bool,
     /// Compute the values of components up to this size, and search through larger ones
-    #[arg(long, value_name = "N", default_value_t = SOLVER_REACH)]
+    #[arg(long, value_name = "N", default_value_t = Question::REACH)]
     reach: u32,
     #[command(flatten)]
     catalogues: Catalogues,
@@ -53,18 +55,42 @@ pub(super) struct Solve {
 
 impl Solve {
     pub(super) fn run(mut self, context: &mut Context) -> Result<()> {
-        let shelf = self.catalogues.shelf(&mut self.parts);
+        let catalogues = self.catalogues.with_those_among(&mut self.parts);
         context.catch_interrupts();
-        let (parts, default) = (parts(&self.parts, context)?, context.ruleset());
-        let question = Question {
-            parts,
-            default,
-            first: self.first,
-            all_moves: self.all_moves,
-            reach: self.reach,
-            shelf,
+        let question =
+            Question::new(parts(&self.parts, context)?).all_moves(self.all_moves).reach(self.reach);
+        let question = self.first.into_iter().fold(question, Question::first);
+        let (engine, default) =
+            (catalogues.open(context.engine.renewed(context.engine.values()))?, context.rules());
+        let (solution, counts) = (engine.solve(&question)?, engine.statistics());
+        let outcome = solution.outcome().map(|outcome| outcome.to_string());
+        let mut cells =
+            row![outcome.or_else(|| solution.stopped.as_ref().map(|_| "unknown".into()))];
+        cells.extend(Player::BOTH.map(|player| solution.wins_first(player).into()));
+        let listed = |player, most: usize| -> Result<Cell> {
+            let Some(moves) =
+                solution.winning_moves(player).filter(|moves| most > 1 || !moves.is_empty())
+            else {
+                return Ok(Cell::Null);
+            };
+            let texts = moves.iter().take(most).map(|sum| engine.sum_text(sum, &default));
+            Ok(shape(texts.collect::<Result<Vec<_>>>()?.join("; ")))
         };
-        solve(&context.values, &question, &mut context.out)
+        cells.extend([listed(Player::Left, 1)?, listed(Player::Right, 1)?]);
+        cells.extend(row![
+            solution.nodes,
+            counts.hits,
+            catalogues.are_given().then_some(counts.computed)
+        ]);
+        let mut columns =
+            "outcome left_wins_first right_wins_first left_move right_move nodes hits computed"
+                .to_string();
+        if self.all_moves {
+            columns += " left_moves right_moves";
+            cells.extend([listed(Player::Left, usize::MAX)?, listed(Player::Right, usize::MAX)?]);
+        }
+        context.out.names(&columns)?;
+        context.out.row(cells).and(solution.stopped.map_or(Ok(()), Err))
     }
 }
 
@@ -77,12 +103,7 @@ pub(super) struct Account {
 
 impl Account {
     pub(super) fn run(self, context: &mut Context) -> Result<()> {
-        let calculator = Calculator::new(&context.values);
-        let values = parts(&self.parts, context)?
-            .iter()
-            .map(|part| part.values(&calculator))
-            .collect::<Result<Vec<_>>>()?;
-        account(calculator.arena(), &values.concat(), &mut context.out)
+        context.engine.studies().account(&parts(&self.parts, context)?, &mut context.out)
     }
 }
 
@@ -109,9 +130,8 @@ impl Split {
     pub(super) fn run(self, context: &mut Context) -> Result<()> {
         let straight =
             self.after_column.map(Boundary::AfterColumn).or(self.after_row.map(Boundary::AfterRow));
-        let boundary = straight.unwrap_or(Boundary::Sites(self.part));
-        with_ruleset!(context.ruleset(), P => {
-            split::<P>(&context.values, &context.position(&self.position)?, &boundary, self.count_only, &mut context.out)
-        })
+        let (position, boundary) =
+            (context.position(&self.position)?, straight.unwrap_or(Boundary::Sites(self.part)));
+        context.engine.studies().split(&position, &boundary, self.count_only, &mut context.out)
     }
 }

@@ -4,17 +4,11 @@ use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use clap::Args;
+use gamecat::{Cell, Fit, Goal, Layout, Method, Rational, Result, Search, Sink};
 
-use super::context::{Context, wrong_call};
+use super::cells::{exact, row, shape};
+use super::context::Context;
 use super::options;
-use crate::base::error::Result;
-use crate::base::rows::{Cell, Sink, row};
-use crate::ingest::{Goal, Method, Search};
-use crate::rules::tuning::Fit;
-use crate::rules::with_ruleset;
-use crate::study::positions::exact;
-use crate::study::reachable::reachable;
-use crate::value::Dyadic;
 
 #[derive(Args)]
 pub(super) struct Hunt {
@@ -27,8 +21,8 @@ pub(super) struct Hunt {
     #[arg(long, value_name = "POSITION")]
     from: Vec<String>,
     /// Only the regions that fit this box, either way round
-    #[arg(long = "box", value_name = "RxC", value_parser = options::size)]
-    fit: Option<(usize, usize)>,
+    #[arg(long = "box", value_name = "RxC")]
+    fit: Option<Fit>,
     /// The largest region to try [default: 30 in Domineering, and 10 to 14 in the other games]
     #[arg(long, value_name = "N")]
     max_squares: Option<usize>,
@@ -43,8 +37,8 @@ pub(super) struct Hunt {
     #[arg(long, value_name = "N")]
     candidates: Option<u64>,
     /// Stop once a region scores this much
-    #[arg(long, value_name = "SCORE", allow_hyphen_values = true)]
-    until: Option<Dyadic>,
+    #[arg(long, value_name = "SCORE", allow_hyphen_values = true, value_parser = options::dyadic)]
+    until: Option<Rational>,
     /// evolution, beam or annealing
     #[arg(long, default_value = "evolution")]
     method: Method,
@@ -52,32 +46,27 @@ pub(super) struct Hunt {
 
 impl Hunt {
     pub(super) fn run(self, context: &mut Context) -> Result<()> {
-        let Self { file, maximize, from, max_squares, max_moves, seed, candidates, until, .. } =
-            self;
-        let (goal, method, fit) = (maximize, self.method, self.fit.map(|(r, c)| Fit::new(r, c)));
-        let search =
-            Search { goal, method, seed, from, fit, max_squares, max_moves, candidates, until };
+        let mut search = Search::new(&context.rules(), self.maximize);
+        (search.method, search.seed, search.from, search.fit) =
+            (self.method, self.seed, self.from, self.fit);
+        (search.max_size, search.max_moves) = (self.max_squares, self.max_moves);
+        (search.candidates, search.until) = (self.candidates, self.until);
         let watched = std::io::stdin().is_terminal() && std::io::stderr().is_terminal();
-        if !watched && !context.has_timeout && candidates.is_none() && until.is_none() {
-            wrong_call(
-                "with no terminal this search would never end; give --timeout, --candidates or --until",
-            );
+        if !watched && !context.has_timeout && self.candidates.is_none() && self.until.is_none() {
+            context.wrong_call("with no terminal this search would never end; give --timeout, --candidates or --until");
         }
-        let finds = with_ruleset!(context.ruleset(), P => {
-            search.starts::<P>()?;
-            search.run::<P>(&context.builder(&file)?)
-        })?;
-        let arena = finds.values.arena();
-        context.out.columns("shape squares value temperature class score candidates seconds")?;
-        finds.records.into_iter().try_for_each(|record| {
+        search.check()?;
+        let (values, records) = context.builder(&self.file)?.search(&search)?;
+        context.out.names("shape squares value temperature class score candidates seconds")?;
+        records.into_iter().try_for_each(|record| {
             let (g, (candidates, seconds)) = (record.value, record.found.unzip());
             context.out.row(row![
-                Cell::shape(record.shape),
-                record.squares,
-                exact(arena, g)?,
-                Cell::exact(arena.temperature(g)?),
-                arena.class(g).name(),
-                Cell::exact(record.score),
+                shape(record.shape),
+                record.size,
+                exact(values.text(g)?),
+                exact(values.temperature(g)?),
+                values.class(g).to_string(),
+                exact(record.score),
                 candidates,
                 seconds.map(Cell::Measure),
             ])
@@ -90,15 +79,26 @@ pub(super) struct Reachable {
     /// A Domineering position, or a painted graph
     position: String,
     /// The board to start from [default: the smallest that will do]
-    #[arg(long, value_name = "RxC", value_parser = options::size)]
+    #[arg(long, value_name = "RxC", value_parser = Layout::parse_size)]
     board: Option<(usize, usize)>,
 }
 
 impl Reachable {
     pub(super) fn run(self, context: &mut Context) -> Result<()> {
-        let budget = &context.values.arena().budget;
-        with_ruleset!(context.ruleset(), P => {
-            reachable::<P>(budget, &context.position(&self.position)?, self.board, &mut context.out)
-        })
+        let history = context.engine.history(&context.position(&self.position)?, self.board)?;
+        context.out.names("reachable board first moves after")?;
+        let Some((first, game)) = history else {
+            let asked = self.board.map(|(rows, columns)| format!("{rows}x{columns}"));
+            return context.out.row(row![false, asked, Cell::Null, Cell::Null, Cell::Null]);
+        };
+        let moves =
+            Vec::from_iter(game.windows(2).map(|pair| pair[0].move_name(&pair[1]))).join(" ");
+        context.out.row(row![
+            true,
+            shape(game[0].label()),
+            first.to_string(),
+            moves,
+            shape(&game[game.len() - 1])
+        ])
     }
 }

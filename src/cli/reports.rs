@@ -3,56 +3,47 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use gamecat::{Class, Filter, Rational, Report, Result, Sink, Symmetry};
 
-use super::context::{Context, wrong_call};
+use super::cells::{row, shape};
+use super::context::Context;
+use super::options::dyadic;
+use super::output::Format;
 use super::pictures::{deliver, extension};
-use crate::base::error::Result;
-use crate::base::words::{choose, quote};
-use crate::render::{Format, page};
-use crate::store::{Filter, Report, Symmetry, View};
-use crate::study::overview::overview;
-use crate::study::positions::find;
-use crate::value::{Class, Dyadic};
-
-pub(super) fn show(file: &Path, report: &Report, context: &mut Context) -> Result<()> {
-    context.bar.clear();
-    let report =
-        context.named_ruleset.iter().fold(report.clone(), |report, name| report.ruleset(name));
-    context.catalogue(file)?.stream(&report, &context.values, &mut context.out)
-}
 
 /// Several tables for a person. A program gets one, which says what the file holds.
 pub(super) fn headlines(file: &Path, sweep: Option<&str>, context: &mut Context) -> Result<()> {
     if context.out.format() != Format::Table {
-        return show(file, &Report::of(View::Info), context);
+        return context.show(file, Report::new("info")?);
     }
-    let mut sections = vec![("Regions by size".to_string(), Report::of(View::Values))];
+    let mut sections = vec![("Regions by size".to_string(), Report::new("values")?)];
     if let Some(sweep) = sweep {
-        let (name, about) = (quote(sweep), |view| Report::of(view).sweep(sweep));
         sections = vec![
-            ("Sweeps".into(), Report::of(View::Sweeps)),
-            (format!("Frequency order of {name}"), about(View::Frequency).top(10)),
-            (format!("Size order against {name}"), about(View::Size)),
-            ("Cross-coverage".into(), Report::of(View::Cross)),
+            ("Sweeps".into(), Report::new("sweeps")?),
+            (
+                format!("Frequency order of {sweep:?}"),
+                Report::new("frequency")?.sweep(sweep).top(10),
+            ),
+            (format!("Size order against {sweep:?}"), Report::new("size")?.sweep(sweep)),
+            ("Cross-coverage".into(), Report::new("cross")?),
         ];
     }
-    sections.push(("Day census".into(), Report::of(View::Days)));
+    sections.push(("Day census".into(), Report::new("days")?));
     context.bar.clear();
-    for (at, (title, report)) in sections.iter().enumerate() {
+    for (at, (title, report)) in sections.into_iter().enumerate() {
         context.out.text(&format!("{}{title}\n\n", if at == 0 { "" } else { "\n" }))?;
-        show(file, report, context)?;
+        context.show(file, report)?;
         context.out.finish(true)?;
     }
     Ok(())
 }
 
 /// One report, or `None` for the page.
-#[derive(Clone, Copy)]
-struct Subject(Option<View>);
+#[derive(Clone)]
+struct Subject(Option<Report>);
 
 fn subject(text: &str) -> Result<Subject> {
-    let views = View::NAMES.into_iter().map(|(view, name)| (Some(view), name));
-    choose("report", text, &Vec::from_iter(views.chain([(None, "html")]))).map(Subject)
+    (!text.trim().eq_ignore_ascii_case("html")).then(|| Report::new(text)).transpose().map(Subject)
 }
 
 #[derive(Args)]
@@ -84,22 +75,19 @@ pub(super) struct Show {
 
 impl Show {
     pub(super) fn run(self, context: &mut Context) -> Result<()> {
-        let report = Report::of(self.report.0.unwrap_or(View::Info));
+        let is_page = self.report.0.is_none();
+        let report = self.report.0.map_or_else(|| Report::new("info"), Ok)?;
         let report = report.symmetry(self.symmetry).targets(&self.targets).entries(self.entries);
-        if self.report.0.is_none() {
-            extension(self.out.as_deref(), &["html", "htm"]);
-            let overview = overview(&context.catalogue(&self.file)?, &context.values, &report)?;
-            return deliver(self.out.as_deref(), &page(&overview), context);
+        if is_page {
+            extension(self.out.as_deref(), &["html", "htm"], context);
+            let page = context.engine.page(&context.catalogue(&self.file)?, &report)?;
+            return deliver(self.out.as_deref(), &page, context);
         }
         if self.out.is_some() {
-            wrong_call("--out is for html; send any other report to a file with >");
+            context.wrong_call("--out is for html; send any other report to a file with >");
         }
         let report = self.top.into_iter().fold(report, Report::top);
-        show(
-            &self.file,
-            &self.sweep.iter().fold(report, |report, name| report.sweep(name)),
-            context,
-        )
+        context.show(&self.file, self.sweep.iter().fold(report, |report, name| report.sweep(name)))
     }
 }
 
@@ -111,7 +99,7 @@ pub(super) struct Info {
 
 impl Info {
     pub(super) fn run(self, context: &mut Context) -> Result<()> {
-        show(&self.file, &Report::of(View::Info), context)
+        context.show(&self.file, Report::new("info")?)
     }
 }
 
@@ -126,14 +114,14 @@ pub(super) struct Find {
     #[arg(long, value_name = "C")]
     class: Option<Class>,
     /// Of exactly this temperature
-    #[arg(long, value_name = "T", allow_hyphen_values = true)]
-    temperature: Option<Dyadic>,
+    #[arg(long, value_name = "T", allow_hyphen_values = true, value_parser = dyadic)]
+    temperature: Option<Rational>,
     /// Of this temperature or more
-    #[arg(long, value_name = "T", allow_hyphen_values = true)]
-    min_temperature: Option<Dyadic>,
+    #[arg(long, value_name = "T", allow_hyphen_values = true, value_parser = dyadic)]
+    min_temperature: Option<Rational>,
     /// Of more than this temperature
-    #[arg(long, value_name = "T", allow_hyphen_values = true)]
-    hotter_than: Option<Dyadic>,
+    #[arg(long, value_name = "T", allow_hyphen_values = true, value_parser = dyadic)]
+    hotter_than: Option<Rational>,
     /// Of exactly this size
     #[arg(long, value_name = "N")]
     squares: Option<u32>,
@@ -147,18 +135,19 @@ pub(super) struct Find {
 
 impl Find {
     pub(super) fn run(self, context: &mut Context) -> Result<()> {
-        let filter = Filter {
-            value: self.value.map(|text| context.values.arena().parse(&text)).transpose()?,
-            class: self.class,
-            temperature: self.temperature,
-            min_temperature: self.min_temperature,
-            hotter_than: self.hotter_than,
-            min_squares: self.squares,
-            max_squares: self.squares.into_iter().chain(self.max_squares).min(),
-            limit: self.limit,
-        };
-        let catalogue = context.catalogue(&self.file)?;
-        let ruleset = catalogue.ruleset(context.named_ruleset.as_deref())?;
-        find(&catalogue, &context.values, &ruleset, &filter, &mut context.out)
+        let (catalogue, mut filter) = (context.catalogue(&self.file)?, Filter::default());
+        let Context { engine, out, named_ruleset, .. } = context;
+        filter.value = self.value.map(|text| engine.values().parse(&text)).transpose()?;
+        (filter.ruleset, filter.class, filter.limit) =
+            (named_ruleset.clone(), self.class, self.limit);
+        (filter.temperature, filter.min_temperature) = (self.temperature, self.min_temperature);
+        (filter.hotter_than, filter.min_size) = (self.hotter_than, self.squares);
+        filter.max_size = self.squares.into_iter().chain(self.max_squares).min();
+        out.names("shape squares value temperature class")?;
+        engine.find(&catalogue, &filter, &mut |region| {
+            let facts = engine.facts(region.value.expect("only regions with values match"))?;
+            let [value, temperature, class] = [0, 6, 7].map(|at| facts[at].clone());
+            out.row(row![shape(region.shape), region.size, value, temperature, class])
+        })
     }
 }

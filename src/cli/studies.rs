@@ -3,17 +3,10 @@
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
+use gamecat::{AnyRules, Layout, Playouts, Population, Rational, Result, Strategy};
 
-use super::commands;
-use super::context::{Context, wrong_call};
+use super::context::{Context, commands};
 use super::options::{self, Settings};
-use crate::base::error::Result;
-use crate::eval::Calculator;
-use crate::play::{Boards, Strategy};
-use crate::rules::{Builtin, with_ruleset};
-use crate::study::population::Population;
-use crate::study::{algebra, bridges, chilling, colouring, learning, split};
-use crate::value::Dyadic;
 
 commands!(Study {
     /// Cool each position by a tax, and see whether heating gives it back
@@ -75,14 +68,14 @@ impl Over {
     /// `domineering` is the population of that game if none is named. Others get reach 5.
     fn population(self, domineering: Population, context: &Context) -> Result<Population> {
         let Some(path) = self.catalogue else {
-            return Ok(match (self.days, self.reach, context.ruleset()) {
+            return Ok(match (self.days, self.reach, context.rules()) {
                 (Some(day), ..) => Population::Days(day),
-                (_, None, Builtin::Domineering) => domineering,
-                (_, reach, ruleset) => Population::Reach(ruleset, reach.unwrap_or(5)),
+                (_, None, rules) if rules.name() == "domineering" => domineering,
+                (_, reach, rules) => Population::Reach(rules, reach.unwrap_or(5)),
             });
         };
-        let catalogue = context.catalogue(path)?;
-        let ruleset = catalogue.ruleset(context.named_ruleset.as_deref())?;
+        let catalogue = Box::new(context.catalogue(path)?);
+        let ruleset = context.engine.ruleset_in(&catalogue, context.named_ruleset.as_deref())?;
         Ok(match self.sweep {
             Some(name) => Population::Sweep(catalogue, name),
             None => Population::Stored(catalogue, ruleset, self.reach.unwrap_or(u32::MAX)),
@@ -90,13 +83,15 @@ impl Over {
     }
 }
 
-const REGIONS: Population = Population::Reach(Builtin::Domineering, 10);
+fn regions() -> Population {
+    Population::Reach(AnyRules::default(), 10)
+}
 
 #[derive(Args)]
 pub(super) struct Chilling {
     /// The tax
     #[arg(long, value_name = "T", default_value = "1", value_parser = options::tax, allow_hyphen_values = true)]
-    tax: Dyadic,
+    tax: Rational,
     #[command(flatten)]
     over: Over,
 }
@@ -104,7 +99,7 @@ pub(super) struct Chilling {
 impl Chilling {
     fn run(self, context: &mut Context) -> Result<()> {
         let population = self.over.population(Population::Rectangles, context)?;
-        chilling::chilling(&population, self.tax, &context.values, &mut context.out)
+        context.engine.studies().chilling(&population, self.tax, &mut context.out)
     }
 }
 
@@ -112,7 +107,7 @@ impl Chilling {
 pub(super) struct Taxes {
     /// The taxes [default: every quarter from 0 to the highest temperature, and at least to 2]
     #[arg(long, alias = "tax", value_name = "T,…", value_delimiter = ',', value_parser = options::tax, allow_hyphen_values = true)]
-    taxes: Vec<Dyadic>,
+    taxes: Vec<Rational>,
     #[command(flatten)]
     over: Over,
 }
@@ -120,7 +115,7 @@ pub(super) struct Taxes {
 impl Taxes {
     fn run(self, context: &mut Context) -> Result<()> {
         let population = self.over.population(Population::Rectangles, context)?;
-        chilling::taxes(&population, &self.taxes, &context.values, &mut context.out)
+        context.engine.studies().taxes(&population, &self.taxes, &mut context.out)
     }
 }
 
@@ -138,53 +133,57 @@ pub(super) struct Algebra {
 
 impl Algebra {
     fn run(self, context: &mut Context) -> Result<()> {
-        let population = self.cooling.over.population(REGIONS, context)?;
-        let sample = (self.cooling.tax, self.pairs, self.seed);
-        algebra::algebra(&population, sample, &context.values, &mut context.out)
+        let population = self.cooling.over.population(regions(), context)?;
+        context.engine.studies().algebra(
+            &population,
+            self.cooling.tax,
+            self.pairs,
+            self.seed,
+            &mut context.out,
+        )
     }
 }
 
 #[derive(Args)]
 pub(super) struct Colouring {
     /// Graphs [default: path:3 path:4 star:3 cycle:3 cycle:4 bowtie]
-    #[arg(value_name = "GRAPH", default_values = colouring::GRAPHS, hide_default_value = true)]
+    #[arg(value_name = "GRAPH", default_values = ["path:3", "path:4", "star:3", "cycle:3", "cycle:4", "bowtie"], hide_default_value = true)]
     graphs: Vec<String>,
 }
 
 impl Colouring {
     fn run(self, context: &mut Context) -> Result<()> {
-        let mut rulesets = colouring::RULESETS.to_vec();
-        rulesets.retain(|&ruleset| context.named_ruleset.is_none() || ruleset == context.ruleset());
+        let mut rulesets = ["col", "snort", "node-kayles"]
+            .map(AnyRules::named)
+            .into_iter()
+            .collect::<Result<Vec<_>>>()?;
+        rulesets
+            .retain(|rules| context.named_rules().is_none_or(|named| named.name() == rules.name()));
         if rulesets.is_empty() {
-            wrong_call("this study is for col, snort and node-kayles");
+            context.wrong_call("this study is for col, snort and node-kayles");
         }
-        colouring::colouring(
-            &Calculator::new(&context.values),
-            &rulesets,
-            &self.graphs,
-            &mut context.out,
-        )
+        context.engine.studies().colouring(&rulesets, &self.graphs, &mut context.out)
     }
 }
 
 /// Refuses another `--ruleset` for a study that is about one game.
-fn only(ruleset: Builtin, context: &Context) {
-    if context.named_ruleset.is_some() && context.ruleset() != ruleset {
-        wrong_call(format!("this study is for {} alone", ruleset.name()));
+fn only(ruleset: &str, context: &Context) {
+    if context.named_rules().is_some_and(|rules| rules.name() != ruleset) {
+        context.wrong_call(format!("this study is for {ruleset} alone"));
     }
 }
 
 #[derive(Args)]
 pub(super) struct Cuts {
     /// The largest board
-    #[arg(long, value_name = "RxC", default_value = "3x5", value_parser = options::size)]
+    #[arg(long, value_name = "RxC", default_value = "3x5", value_parser = Layout::parse_size)]
     up_to: (usize, usize),
 }
 
 impl Cuts {
     fn run(self, context: &mut Context) -> Result<()> {
-        only(Builtin::Domineering, context);
-        split::cuts(&context.values, self.up_to, &mut context.out)
+        only("domineering", context);
+        context.engine.studies().cuts(self.up_to.0, self.up_to.1, &mut context.out)
     }
 }
 
@@ -197,8 +196,8 @@ pub(super) struct Gaps {
 
 impl Gaps {
     fn run(self, context: &mut Context) -> Result<()> {
-        only(Builtin::Konane, context);
-        split::gaps(&context.values, self.length, &mut context.out)
+        only("konane", context);
+        context.engine.studies().gaps(self.length, &mut context.out)
     }
 }
 
@@ -210,8 +209,8 @@ pub(super) struct Bridges {
 
 impl Bridges {
     fn run(self, context: &mut Context) -> Result<()> {
-        let population = self.over.population(REGIONS, context)?;
-        bridges::bridges(&population, &context.values, &mut context.out)
+        let population = self.over.population(regions(), context)?;
+        context.engine.studies().bridges(&population, &mut context.out)
     }
 }
 
@@ -236,13 +235,18 @@ pub(super) struct Convergence {
 impl Convergence {
     fn run(self, context: &mut Context) -> Result<()> {
         if self.player == Strategy::Random {
-            wrong_call("the random player evaluates nothing, so it learns nothing; choose another");
+            context.wrong_call(
+                "the random player evaluates nothing, so it learns nothing; choose another",
+            );
         }
-        with_ruleset!(context.ruleset(), P => {
-            let boards = Boards::<P>::or_standard(self.boards.as_deref(), self.games)?;
-            let learner = (self.settings.style(self.player), &boards, self.settings.seed);
-            learning::convergence(&context.values, learner, self.entries, &mut context.out)
-        })
+        let playouts =
+            self.settings.playouts(&context.rules(), self.boards.as_deref(), self.games)?;
+        context.engine.studies().convergence(
+            self.settings.style(self.player)?,
+            &playouts,
+            self.entries,
+            &mut context.out,
+        )
     }
 }
 
@@ -264,9 +268,8 @@ pub(super) struct Savings {
 
 impl Savings {
     fn run(self, context: &mut Context) -> Result<()> {
-        with_ruleset!(context.ruleset(), P => {
-            let boards = Boards::<P>::parse(&self.boards, Some(self.games))?;
-            learning::savings(&context.values, (&boards, self.seed), self.reach, &mut context.out)
-        })
+        let playouts =
+            Playouts::parse(&context.rules(), &self.boards, Some(self.games))?.seed(self.seed);
+        context.engine.studies().savings(&playouts, self.reach, &mut context.out)
     }
 }

@@ -1,12 +1,7 @@
-//! From positions to values: split, normalize, remember, in parallel.
+//! From a position to its value.
 
-mod calc;
-mod evaluator;
+mod evaluation;
 mod memo;
-#[cfg(test)]
-pub(crate) mod tests;
 
-pub(crate) use calc::Calculator;
-pub use evaluator::Evaluator;
-pub(crate) use evaluator::sum_of;
+pub(crate) use evaluation::{Evaluation, sum_of};
 pub(crate) use memo::Known;

@@ -1,17 +1,10 @@
-//! Players, play-outs, and the solver of sums.
+//! Players, and the games that they play.
 
 mod agent;
-mod bands;
-mod boards;
 mod playout;
-mod solver;
-#[cfg(test)]
-mod tests;
-mod transpositions;
+mod style;
 
-pub use agent::Strategy;
+pub use style::{Strategy, Style};
 
-pub(crate) use agent::{Agent, Slip, Style};
-pub(crate) use boards::{Board, Boards, label};
-pub(crate) use playout::{Survey, play_match, play_out};
-pub(crate) use solver::{Lookup, SOLVER_REACH, Solver, Sum};
+pub(crate) use agent::Agent;
+pub(crate) use playout::{Deal, Survey, play_out};

@@ -1,7 +1,6 @@
 //! Values, text and rows as LaTeX that needs no package.
 
-use super::table::plain;
-use crate::base::rows::Cell;
+use crate::text::rows::Cell;
 
 /// Text that stays text. Characters that the default font lacks come from its typewriter face.
 pub(super) fn words(text: &str) -> String {
@@ -70,24 +69,14 @@ pub(super) fn value(text: &str) -> String {
     format!("${tex}$")
 }
 
-/// The start of a `tabular`, aligned as its first row suggests.
-pub(super) fn header<'a>(columns: &[String], cells: impl Iterator<Item = &'a Cell>) -> String {
-    let mut aligned: Vec<char> =
-        cells.map(|cell| if cell.as_str().is_some() { 'l' } else { 'r' }).collect();
-    aligned.resize(columns.len(), 'l');
-    let names: Vec<String> = columns.iter().map(|name| words(&name.replace('_', " "))).collect();
-    let aligned = String::from_iter(aligned);
-    format!("\\begin{{tabular}}{{{aligned}}}\n\\hline\n{} \\\\\n\\hline\n", names.join(" & "))
-}
-
-pub(super) const FOOTER: &str = "\\hline\n\\end{tabular}\n";
-
-pub(super) fn row<'a>(cells: impl Iterator<Item = &'a Cell>) -> String {
-    let cell = |cell: &Cell| match cell {
-        Cell::Null => "--".into(),
-        Cell::Exact(text) => value(text),
-        Cell::Shape(_) => format!("\\texttt{{{}}}", words(&plain(cell))),
-        _ => words(&plain(cell)),
-    };
-    cells.map(cell).collect::<Vec<_>>().join(" & ") + " \\\\\n"
+impl Cell {
+    /// As LaTeX that needs no package. A value is set as mathematics.
+    pub fn latex(&self) -> String {
+        match self {
+            Self::Null => "--".into(),
+            Self::Exact(text) => value(text),
+            Self::Shape(_) => format!("\\texttt{{{}}}", words(&self.to_string())),
+            _ => words(&self.to_string()),
+        }
+    }
 }

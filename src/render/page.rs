@@ -2,9 +2,11 @@
 
 use super::figures::{chart, position, thermograph};
 use super::scene::{Label, Point};
-use super::table::plain;
-use crate::base::rows::{Cell, Table};
-use crate::study::overview::{Exhibit, Overview, SweepExhibits};
+use crate::engine::Engine;
+use crate::error::Result;
+use crate::store::{Catalogue, Report};
+use crate::study::overview::{Exhibit, Overview, SweepExhibits, overview};
+use crate::text::rows::{Cell, Table};
 use crate::value::Dyadic;
 
 /// Even if some text did escape, the browser would run and fetch nothing.
@@ -19,7 +21,7 @@ fn escape(text: &str) -> String {
 fn shown(cell: &Cell) -> String {
     match cell {
         Cell::Exact(text) => escape(&Label::value(text).plain()),
-        _ => escape(&plain(cell)),
+        _ => escape(&cell.to_string()),
     }
 }
 
@@ -76,7 +78,7 @@ fn gallery(sweep: &SweepExhibits) -> String {
     let mut body = String::new();
     for (row, (layout, walls)) in cards.iter().enumerate() {
         let field = |column| field(&exhibit.table, row, column);
-        let name = exhibit.table.get(row, "shape").map_or(String::new(), plain);
+        let name = exhibit.table.get(row, "shape").map_or(String::new(), Cell::to_string);
         let shape = layout
             .as_ref()
             .map_or(field("shape"), |layout| position::shape(layout, &name).svg(false));
@@ -149,7 +151,15 @@ fn cross(overview: &Overview) -> String {
     figure("", &caption, &body, &[&overview.cross])
 }
 
-pub(crate) fn page(overview: &Overview) -> String {
+impl Engine {
+    /// All of a catalogue's reports as one web page that needs no other file. `options` has the
+    /// symmetry and the other settings that they share.
+    pub fn page(&self, catalogue: &Catalogue, options: &Report) -> Result<String> {
+        overview(catalogue, self, options).map(|overview| page(&overview))
+    }
+}
+
+fn page(overview: &Overview) -> String {
     let (name, Table { columns, rows }) = (escape(&overview.name), &overview.info.table);
     let facts = columns.iter().zip(rows.iter().flatten()).filter(|fact| *fact.1 != Cell::Null);
     let facts: String = facts

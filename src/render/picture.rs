@@ -2,8 +2,8 @@
 
 use super::figures::{position, thermograph, tree};
 use super::scene::Scene;
-use crate::base::error::Result;
-use crate::rules::Ruleset;
+use crate::engine::Position;
+use crate::error::Result;
 use crate::study::figures;
 use crate::value::{Value, Values};
 
@@ -21,10 +21,10 @@ use crate::value::{Value, Values};
 pub struct Picture(Scene);
 
 impl Picture {
-    /// A position of a built-in ruleset, with its components coloured and labelled by value. One
+    /// A position, with its components coloured and labelled by value. One
     /// that is too large to evaluate in a few seconds is labelled as unknown.
-    pub fn position<P: Ruleset>(values: &Values, position: &P) -> Result<Self> {
-        let title = format!("{} {position}", P::NAME);
+    pub fn of(values: &Values, position: &Position) -> Result<Self> {
+        let title = format!("{} {position}", position.ruleset());
         Ok(Self(position::diagram(&figures::diagram(values, position)?, &title)))
     }
 

@@ -1,42 +1,18 @@
-//! The games: notation, moves, components and normal forms. Nothing here knows about values.
+//! What the rules of a game can say, in terms of no particular game.
 
-mod amazons;
-mod any;
-mod clobber;
-mod col;
-mod cutcake;
-mod domineering;
-mod graph;
-mod grid;
-mod konane;
-mod layout;
-mod node_kayles;
-mod registry;
-mod reserve;
-mod ruleset;
-#[cfg(test)]
-pub(crate) mod samples;
-pub(crate) mod sketch;
-mod snort;
-#[cfg(test)]
-mod tests;
-pub(crate) mod tuning;
+mod bounds;
+mod definition;
+mod geometry;
+pub(crate) mod graph;
+pub(crate) mod grid;
+mod player;
+mod reductions;
 
-pub use amazons::Amazons;
-pub use clobber::Clobber;
-pub use col::Col;
-pub use cutcake::Cutcake;
-pub use domineering::Domineering;
-pub use konane::Konane;
-pub use node_kayles::NodeKayles;
-pub use ruleset::{Player, Ruleset};
-pub use snort::Snort;
+pub use bounds::{Bounds, Estimate, Glance, Rest};
+pub use definition::{Regions, Rules};
+pub use geometry::{Fit, Geometry, Layout, Medium};
+pub use player::Player;
+pub use reductions::{Bridge, Reductions};
 
-pub(crate) use grid::board::dimensions;
-pub(crate) use layout::{Layout, column_name};
-pub(crate) use registry::{AnyPosition, Builtin, with_position, with_ruleset};
-pub(crate) use reserve::Reserve;
-#[cfg(test)]
-pub(crate) use ruleset::options_of;
-pub(crate) use ruleset::{components_of, mobility, normal_form, options_within, read};
-pub(crate) use tuning::Lines;
+pub(crate) use definition::{Shorthand, until_error};
+pub(crate) use geometry::column_name;

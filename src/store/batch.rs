@@ -8,18 +8,18 @@ use rusqlite::{Connection, OptionalExtension, Statement, params, params_from_ite
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::derived;
-use super::digest::{self, Sum};
+use super::digest::{self, Checksum};
 use super::form::{FACTS, Form, Forms, MAX_TEXT, facts};
-use super::regions::{Region, Slot, locate};
+use super::regions::{RegionRow, Slot, locate};
 use super::sql::{self, Sql, damaged, execute, ruleset_id, select};
-use crate::base::deeper;
-use crate::base::error::{Error, Result, error, fail};
-use crate::base::words::quote;
+use crate::error::{Error, Result, error, fail};
+use crate::platform::deeper;
+use crate::text::words::quote;
 use crate::value::{Arena, Dyadic, Id, Values};
 
 /// Part `index`, from 1, of a job cut into `count`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Shard {
+pub struct Shard {
     pub(crate) index: u32,
     pub(crate) count: u32,
 }
@@ -27,7 +27,8 @@ pub(crate) struct Shard {
 impl Shard {
     pub(crate) const WHOLE: Self = Self { index: 1, count: 1 };
 
-    pub(crate) fn new(index: u32, count: u32) -> Result<Self> {
+    /// Part `index` of `count`, which reads as `2/8`.
+    pub fn new(index: u32, count: u32) -> Result<Self> {
         if index == 0 || index > count {
             fail!(Input, "there is no shard {index}/{count}; K in K/N runs from 1 to N");
         }
@@ -67,7 +68,7 @@ pub(crate) struct Batch<'a> {
     pub(super) arena: &'a Arena,
     seen: &'a mut Seen,
     insert_region: Statement<'a>,
-    pub(super) sum: Sum,
+    pub(super) sum: Checksum,
     /// Additions to the four counts of `tally`.
     tallies: BTreeMap<(i64, u32, Dyadic), [i64; 4]>,
     /// Additions to a ruleset's regions, and to those without a value.
@@ -161,15 +162,15 @@ impl Batch<'_> {
             let links = [rows[at].into(), rows[1 - at].into(), Field::Blob(form.encode())];
             let fields = links.into_iter().chain(facts(arena, g)?);
             execute(self.connection, &statement, params_from_iter(fields))?;
-            self.sum.add(Sum::value(&arena.key(g)?), 1);
+            self.sum.add(Checksum::value(&arena.key(g)?), 1);
         }
         Ok(rows.into())
     }
 
     /// Stores a region unless it is there, gives it its value if it had none, and returns its key.
-    pub(crate) fn region(&mut self, ruleset: RulesetRow<'_>, region: &Region) -> Result<i64> {
+    pub(crate) fn region(&mut self, ruleset: RulesetRow<'_>, region: &RegionRow) -> Result<i64> {
         let value = region.value.map(|g| self.value(g)).transpose()?;
-        let Region { squares, images, paired, ref shape, .. } = *region;
+        let RegionRow { squares, images, paired, ref shape, .. } = *region;
         let mut key = region.key;
         loop {
             let row = params![key, ruleset.id, value, squares, images, paired, shape];
@@ -189,7 +190,7 @@ impl Batch<'_> {
                         "UPDATE region SET value = ? WHERE key = ?",
                         (value, key),
                     )?;
-                    self.sum.add(Sum::region(ruleset.name, &shape.text(), None), -1);
+                    self.sum.add(Checksum::region(ruleset.name, &shape.text(), None), -1);
                     self.count(ruleset, [0, -1]);
                     break;
                 }
@@ -202,7 +203,7 @@ impl Batch<'_> {
         Ok(key)
     }
 
-    fn conflict(&self, ruleset: RulesetRow<'_>, region: &Region, stored: u32) -> Result<Error> {
+    fn conflict(&self, ruleset: RulesetRow<'_>, region: &RegionRow, stored: u32) -> Result<Error> {
         let long = || "a long value".to_string();
         let text = select::<(Option<String>,)>(
             self.connection,
@@ -216,7 +217,7 @@ impl Batch<'_> {
         Ok(error!(
             Conflict,
             "the {name} region {shape} has two values, {stored} and {new}; \
-             `gamecat verify --deep` tells which file is wrong"
+             a deep `verify` tells which file is wrong"
         ))
     }
 

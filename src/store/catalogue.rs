@@ -11,19 +11,17 @@ use super::batch::{Shard, complete_day};
 use super::digest::{first_key, last_key, region_key};
 use super::place::Place;
 use super::reader::Reader;
-use super::regions::{Slot, Stored, locate, text_of};
+use super::regions::{Slot, Stored, locate};
 use super::shape::Packed;
 use super::sql::{self, Sql, damaged, each_row, in_file, select};
 use super::sweeps::{Games, SweepPlan, plans};
-use crate::base::budget::{Budget, Limits};
-use crate::base::error::{Result, fail};
-use crate::base::words::quote;
-use crate::base::{fork, parallel};
-use crate::eval::{Known, sum_of};
-use crate::rules::{Ruleset, normal_form};
-use crate::value::{Arena, Id, Value, Values};
+use crate::error::{Result, fail};
+use crate::platform::budget::{Budget, Limits};
+use crate::platform::fork;
+use crate::text::words::quote;
+use crate::value::{Id, Values};
 
-/// Rows are handed on in pages of this many, which bounds memory and can be shared out.
+/// DerivedRows are handed on in pages of this many, which bounds memory and can be shared out.
 const PAGE: usize = 16_384;
 
 /// A catalogue file, open for reading from any number of threads.
@@ -78,19 +76,6 @@ impl std::fmt::Debug for Catalogue {
     }
 }
 
-/// The sum of a position's components, if `lookup` has the normal form of each.
-#[inline(always)]
-fn sum_of_known<P: Ruleset>(
-    arena: &Arena,
-    position: &P,
-    mut lookup: impl FnMut(&P) -> Result<Option<Id>>,
-) -> Result<Option<Id>> {
-    sum_of(arena, position, |component| {
-        let (normal, negated) = normal_form(&arena.budget, component)?;
-        Ok(lookup(&normal)?.map(|g| g.negated_if(negated)))
-    })
-}
-
 impl Catalogue {
     /// Opens an existing catalogue. It never creates or changes one.
     ///
@@ -118,31 +103,13 @@ impl Catalogue {
         super::locks::isolate();
     }
 
-    /// The value of a position, if the file has the value of each of its components. Nothing is
-    /// computed but their sum.
-    pub fn probe<P: Ruleset>(&self, values: &Values, position: &P) -> Result<Option<Value>> {
-        let sum = sum_of_known(values.arena(), position, |normal| self.lookup(values, normal))?;
-        Ok(sum.map(|id| values.wrap(id)))
-    }
-
-    /// Reads all of one ruleset's values into memory, where probes are many times faster.
-    pub fn load<P: Ruleset>(&self, values: &Values) -> Result<Loaded<P>> {
-        let known = Known::new(values.arena());
-        self.each_valued(values, 0..=usize::MAX, |normal, g| known.insert(&normal, g))?;
-        Ok(Loaded { values: values.clone(), known })
-    }
-
     /// A name for the content that does not depend on the order of rows or on how they were made.
     pub fn digest(&self) -> Result<String> {
         self.ask(|file| sql::metadata(file, "digest")?.ok_or_else(|| damaged("it has no digest")))
     }
 
-    /// The size up to which the file has the value of every region of `P`.
-    pub fn complete_reach<P: Ruleset>(&self) -> Result<usize> {
-        self.reach_of(P::NAME).map(|reach| reach as usize)
-    }
-
-    pub(crate) fn reach_of(&self, ruleset: &str) -> Result<u32> {
+    /// The size up to which the file has the value of every region of a ruleset.
+    pub fn reach_of(&self, ruleset: &str) -> Result<u32> {
         let query = "SELECT complete_reach FROM ruleset WHERE name = ?";
         Ok(self
             .ask(|file| select::<(u32,)>(file, query, [ruleset]))?
@@ -156,7 +123,8 @@ impl Catalogue {
         Ok(self.ask(|file| select::<(u32,)>(file, query, [ruleset]))?[0].0 as usize)
     }
 
-    pub(crate) fn path(&self) -> &Path {
+    /// The path by which it was opened.
+    pub fn path(&self) -> &Path {
         &self.readers.place.name
     }
 
@@ -207,11 +175,7 @@ impl Catalogue {
     }
 
     /// The stored value of a normal form.
-    pub(crate) fn lookup<P: Ruleset>(&self, values: &Values, normal: &P) -> Result<Option<Id>> {
-        self.lookup_text(values, P::NAME, &text_of(normal), normal.size())
-    }
-
-    fn lookup_text(
+    pub(crate) fn lookup(
         &self,
         values: &Values,
         ruleset: &str,
@@ -229,7 +193,8 @@ impl Catalogue {
         self.ask_any_reader(&lookup, Option::is_some)
     }
 
-    pub(crate) fn rulesets(&self) -> Result<Vec<String>> {
+    /// The names of the rulesets that it has regions of, oldest first.
+    pub fn rulesets(&self) -> Result<Vec<String>> {
         self.ask(Reader::rulesets)
     }
 
@@ -253,20 +218,6 @@ impl Catalogue {
         let asked = (sweep, last_key(largest as usize), largest);
         let rows = self.read(|file| select::<(Packed,)>(file, query, asked))?;
         Ok(rows.into_iter().map(|row| row.0).collect())
-    }
-
-    /// Passes `visit`, from many threads, each region of these sizes that has a value.
-    pub(crate) fn each_valued<P: Ruleset>(
-        &self,
-        values: &Values,
-        sizes: RangeInclusive<usize>,
-        visit: impl Fn(P, Id) -> Result<()> + Sync,
-    ) -> Result<()> {
-        self.each_page(values, P::NAME, sizes, |page| {
-            let visit =
-                |at: usize| page[at].value.map_or(Ok(()), |g| visit(parse(&page[at].shape)?, g));
-            parallel::tabulate(page.len(), &visit).map(drop)
-        })
     }
 
     /// Whether this shard of one size of an enumeration, or all of that size, is stored.
@@ -359,32 +310,5 @@ impl Reader {
             Ok(())
         })?;
         visit(page)
-    }
-}
-
-/// A position that was read from a file.
-pub(crate) fn parse<P: Ruleset>(shape: &str) -> Result<P> {
-    shape.parse().map_err(damaged)
-}
-
-/// One ruleset's values from a [`Catalogue`], in memory.
-pub struct Loaded<P> {
-    values: Values,
-    known: Known<P>,
-}
-
-impl<P: Ruleset> Loaded<P> {
-    /// As [`Catalogue::probe`], with the [`Values`] that it was loaded into.
-    #[inline]
-    pub fn probe(&self, position: &P) -> Result<Option<Value>> {
-        // A position is often one region, so where normalizing costs less than splitting it goes first.
-        if !P::COSTLY_FORM && position.word().is_some() {
-            let (normal, negated) = position.normalize();
-            if let Some(g) = self.known.get(&normal) {
-                return Ok(Some(self.values.wrap(g.negated_if(negated))));
-            }
-        }
-        let sum = sum_of_known(self.values.arena(), position, |normal| Ok(self.known.get(normal)))?;
-        Ok(sum.map(|id| self.values.wrap(id)))
     }
 }

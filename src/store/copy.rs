@@ -4,13 +4,13 @@ use rusqlite::Connection;
 
 use super::batch::{Batch, Shard, complete_day};
 use super::catalogue::Catalogue;
-use super::digest::{self, Sum};
+use super::digest::{self, Checksum};
 use super::regions::Stored;
 use super::shape::Packed;
 use super::sql::{self, Sql, damaged, each_row, select};
 use super::sweeps::{Games, Sighting, SweepPlan, plans, position_tally, sum_of};
-use crate::base::error::Result;
-use crate::base::parallel;
+use crate::error::Result;
+use crate::platform::parallel;
 use crate::value::Values;
 
 /// How much of a catalogue to copy.
@@ -78,7 +78,7 @@ impl Catalogue {
     /// damaged rows a fresh digest.
     pub(crate) fn check_digest(&self, values: &Values) -> Result<()> {
         self.read(|file| {
-            let (arena, mut sum) = (values.arena(), Sum::default());
+            let (arena, mut sum) = (values.arena(), Checksum::default());
             for ruleset in &file.rulesets()? {
                 file.each_page(values, ruleset, 0..=usize::MAX, &mut |page| {
                     let terms = parallel::map(&page, |region| region.term(arena, ruleset));
@@ -87,7 +87,7 @@ impl Catalogue {
                 })?;
             }
             each_row(file, "SELECT key FROM value", [], |row| {
-                row.get(0).sql().map(|key| sum.add(Sum::value(&key), 1))
+                row.get(0).sql().map(|key| sum.add(Checksum::value(&key), 1))
             })?;
             for (id, plan) in plans(file)? {
                 sum.add(sum_of(file, id, &plan.name)?, 1);
@@ -183,8 +183,9 @@ fn copy_sweep(
         let region =
             Stored { key: 0, shape: shape.text(), squares, orbit: (images, paired), value: None };
         let region = region.for_copy(batch.arena, &plan.ruleset)?;
-        let term = Sum::sighting(&plan.name, &image.text(), [first, second]);
-        batch.sighting(sweep, &Sighting { region, image, negated, halves: [first, second], term })
+        let negated: Option<String> = Option::map(negated, |shape: Packed| shape.text());
+        let images = (&*image.text(), negated.as_deref());
+        batch.sighting(sweep, &Sighting::new(&plan.name, region, images, [first, second]))
     })?;
     Ok(None)
 }

@@ -4,12 +4,12 @@ use rusqlite::Connection;
 use rusqlite::types::ValueRef::Integer;
 use rustc_hash::FxHashMap;
 
-use super::derived::{Derived, Rows};
-use super::report::Symmetry;
 use super::shape::Packed;
 use super::sql::{Sql, select};
-use crate::base::budget::Budget;
-use crate::base::error::Result;
+use super::symmetry::Symmetry;
+use super::tables::{Derived, DerivedRows};
+use crate::error::Result;
+use crate::platform::budget::Budget;
 
 /// A running total is stored at multiples of this rank, and `cross_coverage` adds the rest.
 const STRIDE: i64 = 32;
@@ -56,7 +56,7 @@ pub(super) fn derive(
     file: &Connection,
     (built, tested): (i64, &[i64]),
     budget: &Budget,
-    rows: &mut dyn Rows,
+    rows: &mut dyn DerivedRows,
 ) -> Result<()> {
     let shared = shared(file, (built, tested), budget)?;
     if shared.is_empty() {

@@ -1,4 +1,4 @@
-//! The tables that are derived from sightings: writing them, and checking them.
+//! Writing and checking what is derived from sightings.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -6,35 +6,13 @@ use std::path::{Path, PathBuf};
 use rusqlite::types::{ToSqlOutput, ValueRef};
 use rusqlite::{Connection, Statement};
 
-use super::digest::Sum;
+use super::digest::Checksum;
 use super::sql::{Sql, each_row, execute, select};
+use super::tables::{Derived, DerivedRows, TABLES};
 use super::{cross, ranks};
-use crate::base::atomic::folder_of;
-use crate::base::budget::Budget;
-use crate::base::error::Result;
-
-#[derive(Clone, Copy)]
-pub(super) enum Derived {
-    Total,
-    Size,
-    HeldOut,
-    Order,
-    Cross,
-}
-
-/// Each [`Derived`] table, and the column that says whose rows they are.
-const TABLES: [(&str, &str); 5] = [
-    ("sweep_total", "sweep"),
-    ("sweep_size", "sweep"),
-    ("sweep_held_out", "sweep"),
-    ("sweep_order", "sweep"),
-    ("sweep_cross", "built_on"),
-];
-
-/// Takes whole rows of the derived tables.
-pub(super) trait Rows {
-    fn row(&mut self, table: Derived, fields: &[ValueRef<'_>]) -> Result<()>;
-}
+use crate::error::Result;
+use crate::platform::atomic::folder_of;
+use crate::platform::budget::Budget;
 
 /// Where temporary files go: beside the catalogue.
 pub(super) fn scratch_folder(file: &Connection) -> PathBuf {
@@ -55,7 +33,7 @@ struct Inserts<'a> {
     statements: [Option<(Statement<'a>, usize)>; TABLES.len()],
 }
 
-impl Rows for Inserts<'_> {
+impl DerivedRows for Inserts<'_> {
     fn row(&mut self, table: Derived, fields: &[ValueRef<'_>]) -> Result<()> {
         let (statement, bound) = match &mut self.statements[table as usize] {
             Some(open) => open,
@@ -117,11 +95,11 @@ pub(super) fn clear(file: &Connection) -> Result<()> {
 
 /// The sum of the hashes of each table's rows.
 #[derive(Default)]
-struct Sums([Sum; TABLES.len()]);
+struct Sums([Checksum; TABLES.len()]);
 
-impl Rows for Sums {
+impl DerivedRows for Sums {
     fn row(&mut self, table: Derived, fields: &[ValueRef<'_>]) -> Result<()> {
-        self.0[table as usize].add(Sum::row(fields.iter().copied()), 1);
+        self.0[table as usize].add(Checksum::row(fields.iter().copied()), 1);
         Ok(())
     }
 }
@@ -136,10 +114,10 @@ pub(super) fn wrong_tables(file: &Connection, budget: &Budget) -> Result<Vec<&'s
     let mut wrong = Vec::new();
     for ((table, _), mut sum) in TABLES.into_iter().zip(sums.0) {
         each_row(file, &format!("SELECT * FROM {table}"), [], |row| {
-            sum.add(Sum::row((0..).map_while(|at: usize| row.get_ref(at).ok())), -1);
+            sum.add(Checksum::row((0..).map_while(|at: usize| row.get_ref(at).ok())), -1);
             Ok(())
         })?;
-        wrong.extend((sum != Sum::default()).then_some(table));
+        wrong.extend((sum != Checksum::default()).then_some(table));
     }
     Ok(wrong)
 }

@@ -1,4 +1,4 @@
-//! Region keys and the content digest, as `docs/format.md` defines them.
+//! RegionRow keys and the content digest, as `docs/format.md` defines them.
 //!
 //! Each row adds its hash to a 256-bit sum. The order of rows cannot matter, a count adds its
 //! hash that many times, and a writer keeps the digest current without reading the rest.
@@ -7,7 +7,7 @@ use rusqlite::Connection;
 use rusqlite::types::ValueRef;
 
 use super::sql::{damaged, metadata, select, set_metadata};
-use crate::base::error::Result;
+use crate::error::Result;
 
 /// Below the size in a region's key.
 const HASH_BITS: u32 = 52;
@@ -33,7 +33,7 @@ pub(super) fn last_key(squares: usize) -> i64 {
 }
 
 /// The size leads, so that enumeration appends to the table and a size is a range of keys.
-pub(super) fn region_key(ruleset: &str, shape: &str, squares: usize) -> i64 {
+pub(crate) fn region_key(ruleset: &str, shape: &str, squares: usize) -> i64 {
     let hash = hash(&[ruleset.as_bytes(), shape.as_bytes()]);
     let leading = u64::from_be_bytes(*hash.first_chunk().expect("32 bytes"));
     first_key(squares) | (leading >> (64 - HASH_BITS)) as i64
@@ -47,9 +47,9 @@ pub(super) fn next_key(key: i64) -> i64 {
 
 /// Four 64-bit sums that wrap, each over a quarter of the hashes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Sum([u64; 4]);
+pub(crate) struct Checksum([u64; 4]);
 
-impl Sum {
+impl Checksum {
     fn from_bytes(bytes: &[u8; 32]) -> Self {
         Self(std::array::from_fn(|lane| u64::from_le_bytes(bytes.as_chunks().0[lane])))
     }
@@ -107,15 +107,15 @@ impl Sum {
     }
 }
 
-pub(super) fn stored_sum(connection: &Connection) -> Result<Sum> {
-    let Some(hex) = metadata(connection, "digest_sum")? else { return Ok(Sum::default()) };
+pub(super) fn stored_sum(connection: &Connection) -> Result<Checksum> {
+    let Some(hex) = metadata(connection, "digest_sum")? else { return Ok(Checksum::default()) };
     let bytes =
         blake3::Hash::from_hex(hex).map_err(|_| damaged("digest_sum is not hexadecimal"))?;
-    Ok(Sum::from_bytes(bytes.as_bytes()))
+    Ok(Checksum::from_bytes(bytes.as_bytes()))
 }
 
 /// The digest of a file whose rows have this sum: it also covers what the file claims to hold.
-pub(super) fn digest(connection: &Connection, sum: Sum) -> Result<String> {
+pub(super) fn digest(connection: &Connection, sum: Checksum) -> Result<String> {
     let claims = "
         SELECT json_array('reach', name, complete_reach) FROM ruleset WHERE complete_reach > 0
         UNION ALL SELECT json_array('day', CAST(value AS INTEGER)) FROM metadata
@@ -134,7 +134,7 @@ pub(super) fn digest(connection: &Connection, sum: Sum) -> Result<String> {
 }
 
 /// Brings the stored digest up to date with a transaction's changes.
-pub(super) fn add(connection: &Connection, change: Sum) -> Result<()> {
+pub(super) fn add(connection: &Connection, change: Checksum) -> Result<()> {
     let mut sum = stored_sum(connection)?;
     sum.add(change, 1);
     set_metadata(connection, "digest_sum", &blake3::Hash::from(sum.to_bytes()).to_hex())?;

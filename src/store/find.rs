@@ -9,12 +9,12 @@ use super::catalogue::Catalogue;
 use super::digest::{first_key, last_key};
 use super::shape::Packed;
 use super::sql::{Sql, damaged, each_row, select};
-use crate::base::error::Result;
+use crate::error::Result;
 use crate::value::{Class, Dyadic, Id, Values};
 
 /// Conditions that must all hold.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Filter {
+pub(crate) struct Conditions {
     pub(crate) value: Option<Id>,
     pub(crate) class: Option<Class>,
     pub(crate) temperature: Option<Dyadic>,
@@ -25,7 +25,7 @@ pub(crate) struct Filter {
     pub(crate) limit: Option<usize>,
 }
 
-/// A region that passes a [`Filter`].
+/// A region that passes a [`Conditions`].
 pub(crate) struct Found {
     pub(crate) shape: String,
     pub(crate) squares: u32,
@@ -50,7 +50,7 @@ impl Catalogue {
         &self,
         values: &Values,
         ruleset: &str,
-        filter: &Filter,
+        filter: &Conditions,
         mut visit: impl FnMut(Found) -> Result<()>,
     ) -> Result<()> {
         let float = |number: Option<Dyadic>| number.map(Dyadic::to_f64).transpose();

@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::sql::{Sql, damaged};
-use crate::base::deeper;
-use crate::base::error::{Error, Result};
+use crate::error::{Error, Result};
+use crate::platform::deeper;
 use crate::value::{Arena, Dyadic, Id, Leaf, Values};
 
 /// Longer texts are left out of the file; the form always gives them.

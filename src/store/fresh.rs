@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use sha2::{Digest, Sha256};
 
 use super::batch::Batch;
-use super::link::Link;
+use super::link::{Link, add_token};
 use super::place::{JOURNAL, Place, WAL, clear_side_files, with_folder_lock};
 use super::sql::{self, Sql, in_file, select};
-use super::writer::{Writer, add_token};
+use super::writer::Writer;
 use super::{digest, schema};
-use crate::base::atomic::{Draft, folder_of};
-use crate::base::error::{Error, Result, fail};
+use crate::error::{Error, Result, fail};
+use crate::platform::atomic::{Draft, folder_of};
 use crate::value::Values;
 
 /// The expression must be that of `region_values`, or SQLite will not use its index.
@@ -126,6 +126,14 @@ impl Fresh {
     }
 }
 
+impl Writer {
+    /// Opens a catalogue, making it if there is none.
+    pub(crate) fn open(path: &Path, values: &Values) -> Result<Self> {
+        Fresh::if_absent(path, values)?.map(Fresh::put_to_work).transpose()?;
+        in_file(path, Self::join(path, values))
+    }
+}
+
 fn check_replaceable(path: &Path, force: bool) -> Result<()> {
     let check = || {
         let place = Place::find(path)?;
@@ -135,9 +143,8 @@ fn check_replaceable(path: &Path, force: bool) -> Result<()> {
         let shipped = !wal_mode && matches!(sql::metadata(&still, "selection"), Ok(Some(_)));
         if !shipped && !force {
             fail!(
-                Conflict,
-                "this is a working catalogue, not a shipped one; \
-                 ship to another name, or replace it with --force"
+                Conflict see "force",
+                "this is a working catalogue, and only a shipped one is replaced unasked"
             );
         }
         // A log beside a file that is not in WAL mode is another file's.

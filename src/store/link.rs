@@ -12,13 +12,13 @@ use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags, ffi};
 
 use super::place::{Place, WAL, with_folder_lock};
-use super::sql::{Sql, metadata};
-use crate::base::budget::Budget;
-use crate::base::error::{ErrorKind, Result, fail};
-use crate::base::fork;
+use super::sql::{Sql, execute, metadata};
+use crate::error::{ErrorKind, Result, fail};
+use crate::platform::budget::Budget;
+use crate::platform::fork;
 
 /// Under this name a working file has a random token, by which its own log is told from another's.
-pub(super) const TOKEN: &str = "identity";
+const TOKEN: &str = "identity";
 
 type Watch = Arc<Mutex<Result<Option<Arc<Budget>>>>>;
 
@@ -215,4 +215,9 @@ pub(super) fn patiently<T>(
         }
         std::thread::sleep((waited / 8).min(Duration::from_millis(10)));
     }
+}
+
+pub(super) fn add_token(link: &Link) -> Result<()> {
+    let statement = "INSERT OR IGNORE INTO metadata VALUES (?, lower(hex(randomblob(16))))";
+    execute(link, statement, [TOKEN]).map(drop)
 }

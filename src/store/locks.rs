@@ -10,7 +10,7 @@ use std::mem::zeroed;
 use parking_lot::Mutex;
 use rusqlite::ffi;
 
-use crate::base::fork;
+use crate::platform::fork;
 
 /// Descriptors that stay open because closing them might drop the other copy's locks. They are
 /// used again for their file, so they do not pile up. Each has the generation that opened it.

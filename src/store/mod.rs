@@ -1,4 +1,4 @@
-//! The SQLite file: migrations, reads, writes, reports, copying and checking.
+//! The SQLite file.
 
 mod batch;
 mod catalogue;
@@ -21,22 +21,27 @@ mod schema;
 mod shape;
 mod sql;
 mod sweeps;
+mod symmetry;
+mod tables;
 #[cfg(test)]
 mod tests;
 mod verify;
 mod writer;
 
-pub use catalogue::{Catalogue, Loaded};
-pub use report::{Report, Symmetry};
+pub use batch::Shard;
+pub use catalogue::Catalogue;
+pub use report::Report;
+pub use symmetry::Symmetry;
 
-pub(crate) use batch::{Batch, Shard};
-pub(crate) use catalogue::parse;
+pub(crate) use batch::Batch;
 pub(crate) use copy::Selection;
-pub(crate) use find::Filter;
+pub(crate) use digest::region_key;
+pub(crate) use find::Conditions;
 pub(crate) use fresh::Fresh;
-pub(crate) use regions::{Region, Stored, key_of};
+pub(crate) use regions::{RegionRow, Stored, text_of};
 pub(crate) use report::View;
 pub(crate) use shape::Packed;
+pub(crate) use sql::damaged;
 pub(crate) use sweeps::{Games, Sighting, SweepPlan};
 pub(crate) use verify::Referee;
 pub(crate) use writer::Writer;

@@ -7,8 +7,8 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
-use crate::base::atomic::{folder_of, with_suffix};
-use crate::base::error::{Error, Result, error};
+use crate::error::{Error, Result, error};
+use crate::platform::atomic::{folder_of, with_suffix};
 
 pub(super) const WAL: &str = "-wal";
 pub(super) const JOURNAL: &str = "-journal";

@@ -11,14 +11,14 @@ use rusqlite::Connection;
 use rusqlite::types::ValueRef::{self, Integer, Null};
 use serde::{Deserialize, Serialize};
 
-use super::derived::{Derived, Rows};
-use super::report::Symmetry;
 use super::shape::{ByText, Packed};
 use super::sql::{Sql, damaged, each_row};
-use crate::base::budget::Budget;
-use crate::base::error::Result;
-use crate::base::parallel;
-use crate::base::spill::{Sorted, Spill};
+use super::symmetry::Symmetry;
+use super::tables::{Derived, DerivedRows};
+use crate::error::Result;
+use crate::platform::budget::Budget;
+use crate::platform::parallel;
+use crate::platform::spill::{Sorted, Spill};
 
 /// One shape under one symmetry.
 #[derive(PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -100,7 +100,7 @@ impl Gathered {
         self.shapes.push(shape)
     }
 
-    fn write_totals(&self, key: [ValueRef<'_>; 2], rows: &mut dyn Rows) -> Result<()> {
+    fn write_totals(&self, key: [ValueRef<'_>; 2], rows: &mut dyn DerivedRows) -> Result<()> {
         let (mut seen, mut covered) = (0, 0);
         for (&squares, size) in &self.sizes.0 {
             (seen, covered) = (seen + size[0], covered + size[1]);
@@ -201,7 +201,7 @@ pub(super) fn derive(
     file: &Connection,
     sweep: i64,
     (budget, folder): (&Budget, &Path),
-    rows: &mut dyn Rows,
+    rows: &mut dyn DerivedRows,
 ) -> Result<()> {
     let gathered = gather(file, sweep, budget, folder)?;
     let keys = Symmetry::ALL.map(|symmetry| [Integer(sweep), symmetry.name().into()]);

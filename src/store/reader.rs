@@ -14,8 +14,8 @@ use super::link::{Link, patiently};
 use super::place::{Identity, JOURNAL, Place, Stamp, WAL, moved};
 use super::schema;
 use super::sql::{Sql, execute, ruleset_id};
-use crate::base::budget::Budget;
-use crate::base::error::{Error, Result, fail};
+use crate::error::{Error, Result, fail};
+use crate::platform::budget::Budget;
 use crate::value::{Id, Values};
 
 #[derive(Clone, Copy)]

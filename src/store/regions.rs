@@ -1,31 +1,25 @@
 //! Regions as rows.
 
-use std::fmt::Write;
+use std::fmt::{Display, Write};
 
 use rusqlite::{Connection, OptionalExtension};
 
-use super::digest::{Sum, next_key, region_key};
+use super::digest::{Checksum, next_key, region_key};
 use super::shape::Packed;
 use super::sql::Sql;
-use crate::base::error::Result;
-use crate::rules::Ruleset;
+use crate::error::Result;
 use crate::value::{Arena, Id};
 
 /// The text of a position, in a buffer that seldom has to grow.
-pub(super) fn text_of(position: &impl Ruleset) -> String {
+pub(crate) fn text_of(position: &dyn Display) -> String {
     let mut text = String::with_capacity(80);
     write!(text, "{position}").expect("a String takes any text");
     text
 }
 
-/// The key of a normal form.
-pub(crate) fn key_of<P: Ruleset>(normal: &P) -> i64 {
-    region_key(P::NAME, &text_of(normal), normal.size())
-}
-
 /// A region ready to be written. Making one is most of the cost, and needs no connection.
 #[derive(Clone, Debug)]
-pub(crate) struct Region {
+pub(crate) struct RegionRow {
     /// Where it belongs, unless another region is there.
     pub(crate) key: i64,
     pub(super) shape: Packed,
@@ -33,85 +27,37 @@ pub(crate) struct Region {
     pub(super) images: u32,
     pub(super) paired: bool,
     pub(crate) value: Option<Id>,
-    pub(super) term: Sum,
+    pub(super) term: Checksum,
 }
 
-/// How many images of a normal form keep its value, and whether others negate it.
-pub(super) fn orbit<P: Ruleset>(normal: &P) -> (u32, bool) {
-    let paired = normal.negative().is_some_and(|negative| negative.oriented() != *normal);
-    (normal.images().unwrap_or(1), paired)
-}
-
-impl Region {
-    /// `normal` must be a normal form.
-    pub(crate) fn new<P: Ruleset>(arena: &Arena, normal: &P, value: Option<Id>) -> Result<Self> {
-        let shape = text_of(normal);
-        Self::spelt(region_key(P::NAME, &shape, normal.size()), shape, arena, normal, value)
-    }
-
-    /// As [`Region::new`], for a caller that already has the [`key_of`] the region.
-    pub(crate) fn under<P: Ruleset>(
-        key: i64,
-        arena: &Arena,
-        normal: &P,
-        value: Option<Id>,
-    ) -> Result<Self> {
-        Self::spelt(key, text_of(normal), arena, normal, value)
-    }
-
-    fn spelt<P: Ruleset>(
-        key: i64,
-        shape: String,
-        arena: &Arena,
-        normal: &P,
-        value: Option<Id>,
-    ) -> Result<Self> {
-        let squares = normal.size() as u32;
-        let orbit = arena.budget.watch(|| orbit(normal))?;
-        Stored { key, shape, squares, orbit, value }.to_row(arena, P::NAME)
-    }
-}
-
-/// A region as it was read.
+/// A region as text, as it is read or before it is made ready.
 #[derive(Clone, Debug)]
 pub(crate) struct Stored {
     pub(crate) key: i64,
     pub(crate) shape: String,
     pub(crate) squares: u32,
-    pub(super) orbit: (u32, bool),
+    /// How many of its images keep its value, and whether others negate it.
+    pub(crate) orbit: (u32, bool),
     pub(crate) value: Option<Id>,
 }
 
 impl Stored {
     /// What it adds to the digest.
-    pub(super) fn term(&self, arena: &Arena, ruleset: &str) -> Result<Sum> {
+    pub(super) fn term(&self, arena: &Arena, ruleset: &str) -> Result<Checksum> {
         let key = self.value.map(|g| arena.key(g)).transpose()?;
-        Ok(Sum::region(ruleset, &self.shape, key.as_ref()))
+        Ok(Checksum::region(ruleset, &self.shape, key.as_ref()))
     }
 
-    fn to_row(&self, arena: &Arena, ruleset: &str) -> Result<Region> {
+    pub(crate) fn to_row(&self, arena: &Arena, ruleset: &str) -> Result<RegionRow> {
         let Self { key, squares, orbit: (images, paired), value, .. } = *self;
         let term = self.term(arena, ruleset)?;
-        Ok(Region { key, shape: Packed::new(&self.shape), squares, images, paired, value, term })
+        Ok(RegionRow { key, shape: Packed::new(&self.shape), squares, images, paired, value, term })
     }
 
     /// This region for another file, where its own key may be free even if it was taken here.
-    pub(super) fn for_copy(&self, arena: &Arena, ruleset: &str) -> Result<Region> {
+    pub(super) fn for_copy(&self, arena: &Arena, ruleset: &str) -> Result<RegionRow> {
         let key = region_key(ruleset, &self.shape, self.squares as usize);
-        Ok(Region { key, ..self.to_row(arena, ruleset)? })
-    }
-
-    /// What is wrong with this row as a region of `P`, apart from its value.
-    pub(crate) fn position<P: Ruleset>(&self) -> std::result::Result<P, &'static str> {
-        let position: P = self.shape.parse().map_err(|_| "is no position of its ruleset")?;
-        let parts = crate::rules::components_of(&position);
-        if !matches!(&parts[..], [part] if part.normalize().0 == position) {
-            return Err("is not one component in normal form");
-        }
-        if position.size() != self.squares as usize || orbit(&position) != self.orbit {
-            return Err("has the wrong size or count of images");
-        }
-        Ok(position)
+        Ok(RegionRow { key, ..self.to_row(arena, ruleset)? })
     }
 }
 

@@ -1,7 +1,5 @@
 //! The reports, which are selections from the file's own views.
 
-use std::str::FromStr;
-
 use rusqlite::Statement;
 use rusqlite::types::{ToSql, ValueRef};
 
@@ -9,41 +7,10 @@ use super::catalogue::Catalogue;
 use super::reader::Reader;
 use super::schema;
 use super::sql::{Sql, damaged};
-use crate::base::error::{Error, Result, error, fail};
-use crate::base::rows::{Cell, Sink, Table};
-use crate::base::words::{advice, quote};
+use super::symmetry::Symmetry;
+use crate::error::{Result, error, fail};
+use crate::text::rows::{Cell, Sink};
 use crate::value::{Dyadic, Values};
-
-/// Which images of a shape count as the same shape.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Symmetry {
-    /// None: each counts as it lies.
-    Translation,
-    /// Those with the same value. In Domineering, the mirror flips.
-    #[default]
-    Flips,
-    /// Also those with the negative value. In Domineering, all eight.
-    Full,
-}
-
-impl Symmetry {
-    pub(super) const ALL: [Self; 3] = [Self::Translation, Self::Flips, Self::Full];
-    const NAMES: [(Self, &str); 3] =
-        [(Self::Translation, "translation"), (Self::Flips, "flips"), (Self::Full, "full")];
-
-    pub(crate) fn name(self) -> &'static str {
-        Self::NAMES[self as usize].1
-    }
-}
-
-impl FromStr for Symmetry {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        crate::base::words::choose("symmetry", text, &Self::NAMES)
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum View {
@@ -170,7 +137,7 @@ GROUP BY temperature ORDER BY temperature"
 pub struct Report {
     pub(crate) view: View,
     sweep: Option<String>,
-    ruleset: Option<String>,
+    pub(crate) ruleset: Option<String>,
     symmetry: Symmetry,
     top: Option<u32>,
     entries: u32,
@@ -178,13 +145,13 @@ pub struct Report {
 }
 
 impl Report {
-    /// The length of the published cross-coverage table.
-    pub(crate) const ENTRIES: u32 = 119;
+    /// How many shapes `cross` takes by default: the length of the published table.
+    pub const ENTRIES: u32 = 119;
 
     /// One of `info`, `sweeps`, `frequency`, `size`, `cost`, `cross`, `days`, `values` and
     /// `temperatures`, with the columns that the command line prints for it.
     pub fn new(name: &str) -> Result<Self> {
-        crate::base::words::choose("report", name, &View::NAMES).map(Self::of)
+        crate::text::words::choose("report", name, &View::NAMES).map(Self::of)
     }
 
     pub(crate) fn of(view: View) -> Self {
@@ -242,33 +209,6 @@ impl Report {
 }
 
 impl Catalogue {
-    /// The rows of a report.
-    pub fn report(&self, report: &Report) -> Result<Table> {
-        Table::collect(|sink| self.stream(report, &Values::try_new(Default::default())?, sink))
-    }
-
-    /// The ruleset of this name; with no name, Domineering or else the file's first.
-    pub(crate) fn ruleset(&self, name: Option<&str>) -> Result<String> {
-        let known = self.rulesets()?;
-        let known: Vec<&str> = known.iter().map(String::as_str).collect();
-        let builtin = name.and_then(|name| name.parse().ok()).map(crate::rules::Builtin::name);
-        match builtin.or(name) {
-            Some(name) if builtin.is_some() || known.contains(&name) => Ok(name.into()),
-            Some(name) => {
-                let builtins = crate::rules::Builtin::ALL.iter().map(|ruleset| ruleset.name());
-                let advice = advice(name, &known.into_iter().chain(builtins).collect::<Vec<_>>());
-                fail!(
-                    NotFound,
-                    "{} has no ruleset {}; {advice}",
-                    self.path().display(),
-                    quote(name)
-                )
-            }
-            None if known.is_empty() || known.contains(&"domineering") => Ok("domineering".into()),
-            None => Ok(known[0].into()),
-        }
-    }
-
     /// Gives `run` a report's query, with its options bound.
     fn prepared<T>(
         &self,
@@ -286,7 +226,7 @@ impl Catalogue {
         let options: [(&str, &dyn ToSql); 7] = [
             (":sweep", &sweep.map(|plan| plan.name)),
             (":named", &report.sweep),
-            (":ruleset", &self.ruleset(report.ruleset.as_deref())?),
+            (":ruleset", &report.ruleset),
             (":symmetry", &report.symmetry.name()),
             (":top", &report.top.map_or(-1, i64::from)),
             (":entries", &report.entries),
@@ -320,7 +260,7 @@ impl Catalogue {
     ) -> Result<()> {
         self.prepared(report, |file, mut query| {
             let names: Vec<String> = query.column_names().map(String::from).collect();
-            sink.columns(&names.join(" ").replace("value_id", "value"))?;
+            sink.header(&names.join(" ").replace("value_id", "value"))?;
             let mut rows = query.raw_query();
             while let Some(row) = rows.next().sql()? {
                 let cell = |(at, name): (usize, &String)| match (&**name, row.get_ref(at).sql()?) {

@@ -6,7 +6,7 @@ use rusqlite::Connection;
 
 use super::link::Link;
 use super::sql::{Sql, metadata, not_a_catalogue, select};
-use crate::base::error::{Result, error, fail};
+use crate::error::{Result, error, fail};
 
 /// "GCat" in ASCII.
 const APPLICATION_ID: i32 = 0x4743_6174;
@@ -53,7 +53,7 @@ pub(super) fn check_marker(link: &Link) -> Result<()> {
 }
 
 /// The error for a catalogue that has been through `.dump` or `.clone`, if this is one.
-fn lost_pragmas(connection: &Connection) -> Option<crate::base::error::Error> {
+fn lost_pragmas(connection: &Connection) -> Option<crate::error::Error> {
     metadata(connection, "digest_sum").ok()??;
     let found = objects(connection).ok()?;
     let has = |object: &Object| found.iter().any(|own| own.0 == object.0);

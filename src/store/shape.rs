@@ -43,10 +43,6 @@ impl Packed {
         Self::Grid(bytes)
     }
 
-    pub(crate) fn of(position: &impl crate::rules::Ruleset) -> Self {
-        Self::new(&super::regions::text_of(position))
-    }
-
     pub(super) fn field(&self) -> ValueRef<'_> {
         match self {
             Self::Grid(bytes) => ValueRef::Blob(bytes),

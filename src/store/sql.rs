@@ -4,7 +4,7 @@ use std::path::Path;
 
 use rusqlite::{Connection, ErrorCode, OptionalExtension};
 
-use crate::base::error::{Error, Result, error};
+use crate::error::{Error, Result, error};
 
 /// Turns SQLite's errors into ours. A `From` would put rusqlite in the public interface.
 pub(super) trait Sql<T> {
@@ -29,7 +29,7 @@ impl<T> Sql<T> for rusqlite::Result<T> {
     }
 }
 
-pub(super) fn damaged(cause: impl std::fmt::Display) -> Error {
+pub(crate) fn damaged(cause: impl std::fmt::Display) -> Error {
     error!(Damaged, "the catalogue is damaged ({cause}); `gamecat verify` lists the faults")
 }
 

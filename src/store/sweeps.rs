@@ -6,14 +6,12 @@ use std::ops::Range;
 use rusqlite::Connection;
 
 use super::batch::{Batch, RulesetRow};
-use super::digest::Sum;
-use super::regions::{Region, text_of};
+use super::digest::Checksum;
+use super::regions::RegionRow;
 use super::shape::Packed;
 use super::sql::{Sql, each_row, execute, select};
-use crate::base::error::{Result, fail};
-use crate::base::words::quote;
-use crate::rules::{Ruleset, normal_form};
-use crate::value::{Arena, Id};
+use crate::error::{Result, fail};
+use crate::text::words::quote;
 
 /// Everything that decides a sweep's games, apart from how many there are.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -111,34 +109,23 @@ impl Games {
 /// A component as it occurred, with its occurrences in each half of the games.
 #[derive(Clone, Debug)]
 pub(crate) struct Sighting {
-    pub(crate) region: Region,
+    pub(crate) region: RegionRow,
     pub(super) image: Packed,
     pub(super) negated: Option<Packed>,
     pub(super) halves: [i64; 2],
-    pub(super) term: Sum,
+    pub(super) term: Checksum,
 }
 
 impl Sighting {
-    /// `key` is that of the normal form, and `value` gives its value if it is to be stored.
-    pub(crate) fn new<P: Ruleset>(
-        arena: &Arena,
+    /// `negated` is the shape that stands for its flips, if it is worth the negative of `region`.
+    pub(crate) fn new(
         sweep: &str,
-        (key, component): (i64, &P),
+        region: RegionRow,
+        (image, negated): (&str, Option<&str>),
         halves: [i64; 2],
-        value: impl FnOnce(&P) -> Result<Option<Id>>,
-    ) -> Result<Self> {
-        let (normal, negated) = normal_form(&arena.budget, component)?;
-        let told_apart = component.images().is_some();
-        let oriented =
-            if negated { arena.budget.watch(|| component.oriented())? } else { normal.clone() };
-        let image = text_of(if told_apart { component } else { &oriented });
-        Ok(Self {
-            region: Region::under(key, arena, &normal, value(&normal)?)?,
-            negated: negated.then(|| Packed::new(&text_of(&oriented))),
-            term: Sum::sighting(sweep, &image, halves),
-            image: Packed::new(&image),
-            halves,
-        })
+    ) -> Self {
+        let term = Checksum::sighting(sweep, image, halves);
+        Self { region, image: Packed::new(image), negated: negated.map(Packed::new), halves, term }
     }
 }
 
@@ -208,7 +195,7 @@ impl Batch<'_> {
         let statement = "INSERT INTO position_tally VALUES (?1, ?2, ?3)
             ON CONFLICT DO UPDATE SET positions = positions + ?3";
         execute(self.connection, statement, [sweep.id, largest, count])?;
-        self.sum.add(Sum::position(sweep.name, largest), count);
+        self.sum.add(Checksum::position(sweep.name, largest), count);
         Ok(())
     }
 
@@ -223,16 +210,16 @@ impl Batch<'_> {
 }
 
 /// What a sweep's counts add to the digest.
-pub(super) fn sum_of(connection: &Connection, id: i64, name: &str) -> Result<Sum> {
-    let mut sum = Sum::default();
+pub(super) fn sum_of(connection: &Connection, id: i64, name: &str) -> Result<Checksum> {
+    let mut sum = Checksum::default();
     let query = "SELECT image, first_half, occurrences - first_half FROM sighting WHERE sweep = ?";
     each_row(connection, query, [id], |row| {
         let (image, first, second): (Packed, i64, i64) = row.try_into().sql()?;
-        sum.add(Sum::sighting(name, &image.text(), [first, second]), 1);
+        sum.add(Checksum::sighting(name, &image.text(), [first, second]), 1);
         Ok(())
     })?;
     for (largest, count) in position_tally(connection, id)? {
-        sum.add(Sum::position(name, largest), count);
+        sum.add(Checksum::position(name, largest), count);
     }
     Ok(sum)
 }

@@ -3,9 +3,10 @@
 use super::form::Form;
 use super::shape::Packed;
 use super::*;
-use crate::base::random::Random;
-use crate::rules::{Domineering, Ruleset, Snort, components_of, samples};
+use crate::platform::random::Random;
+use crate::twins::samples::{self, read};
 use crate::value::Values;
+use crate::{Engine, Position};
 
 #[test]
 fn forms_have_the_documented_bytes() {
@@ -30,13 +31,14 @@ fn keys_hash_the_documented_bytes() {
     let one = [1, 0, 0, 0];
     assert_eq!(key("{2|-1/2}"), hash(&[b"node\0", &one, &key("2"), &one, &key("-1/2")]));
     let leading = u64::from_be_bytes(*hash(&[b"domineering\0...|..."]).first_chunk().unwrap());
-    assert_eq!(key_of(&"2x3".parse::<Domineering>().unwrap()), (6 << 52 | leading >> 12) as i64);
+    assert_eq!(read("domineering", "2x3").key(), (6 << 52 | leading >> 12) as i64);
 }
 
 #[test]
 fn graph_labellings_and_random_streams_are_those_that_files_hold() {
-    let normal =
-        |text: &str| components_of(&text.parse::<Snort>().unwrap())[0].normalize().0.to_string();
+    let normal = |text: &str| {
+        Engine::new(&Values::new()).normalize(&read("snort", text)).unwrap()[0].0.to_string()
+    };
     assert_eq!(
         ["path:4", "bowtie", "cycle:5@l.r.l"].map(normal),
         ["edges:0-1,0-2,1-3", "edges:0-1,0-2,0-3,0-4,1-2,3-4", "edges:0-1,0-2,1-3,2-4@l..rr"]
@@ -54,6 +56,14 @@ fn packed_shapes_unpack() {
         let text = samples::grid(&mut random, size, squares);
         assert_eq!(Packed::new(&text).text(), text);
     }
+    for _ in 0..20_000 {
+        let size = (1 + random.below(9), 1 + random.below(9));
+        let squares = *random.pick(&[&b"............#"[..], b".#", b".......x"]);
+        let [a, b] = [0, random.below(2)]
+            .map(|more| samples::grid(&mut random, (size.0 + more, size.1), squares));
+        let sorted = |text: &str| super::shape::ByText::new(Packed::new(text));
+        assert_eq!(sorted(&a).cmp(&sorted(&b)), a.cmp(&b), "{a} {b}");
+    }
     assert_eq!(Packed::new("...|..#"), Packed::Grid([0x7e, 0x6e][..].into()));
 }
 
@@ -61,24 +71,26 @@ fn packed_shapes_unpack() {
 fn regions_whose_keys_collide_keep_their_own_values() {
     let (folder, values) = (tempfile::tempdir().unwrap(), Values::new());
     let (path, arena) = (folder.path().join("collided.db"), values.arena());
-    let [square, line, tee] =
-        ["2x2", "1x4", "...|#.#"].map(|text| text.parse::<Domineering>().unwrap().normalize().0);
+    let [square, line, tee] = ["2x2", "1x4", "...|#.#"]
+        .map(|text| read("domineering", text).normalize(&arena.budget).unwrap().0);
     let [hot, cold] = ["+-1", "-2"].map(|text| arena.parse(text).unwrap());
     let mut writer = Writer::open(&path, &values).unwrap();
-    let mut store = |key, normal: &Domineering, g| {
-        let region = Region::under(key, arena, normal, Some(g)).unwrap();
-        writer.write(|batch| {
-            batch.ruleset(Domineering::NAME).and_then(|row| batch.region(row, &region))
-        })
+    let mut store = |key, normal: &Position, g| {
+        let region = RegionRow { key, ..normal.to_row(arena, Some(g)).unwrap() };
+        writer
+            .write(|batch| batch.ruleset("domineering").and_then(|row| batch.region(row, &region)))
     };
-    store(key_of(&tee), &line, cold).unwrap();
-    store(key_of(&square), &line, cold).unwrap();
-    assert_eq!(store(key_of(&square), &square, hot).unwrap(), key_of(&square) + 1);
-    assert_eq!(store(key_of(&square), &square, hot).unwrap(), key_of(&square) + 1);
-    assert!(store(key_of(&square), &square, cold).is_err());
+    store(tee.key(), &line, cold).unwrap();
+    store(square.key(), &line, cold).unwrap();
+    assert_eq!(store(square.key(), &square, hot).unwrap(), square.key() + 1);
+    assert_eq!(store(square.key(), &square, hot).unwrap(), square.key() + 1);
+    assert!(store(square.key(), &square, cold).is_err());
     let catalogue = Catalogue::open(&path).unwrap();
-    assert_eq!(catalogue.lookup(&values, &square).unwrap(), Some(hot));
-    assert_eq!(catalogue.lookup(&values, &tee).unwrap(), None);
+    assert_eq!(
+        catalogue.lookup(&values, "domineering", &square.to_string(), 4).unwrap(),
+        Some(hot)
+    );
+    assert_eq!(catalogue.lookup(&values, "domineering", &tee.to_string(), 4).unwrap(), None);
 }
 
 #[test]

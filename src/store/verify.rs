@@ -8,16 +8,16 @@ use rustc_hash::FxHashMap;
 
 use super::batch::{complete_day, complete_reach};
 use super::catalogue::Catalogue;
-use super::digest::{self, Sum, region_key};
+use super::digest::{self, Checksum, region_key};
 use super::form::{FACTS, Form, MAX_TEXT, facts};
 use super::regions::{Slot, Stored, locate};
 use super::shape::Packed;
 use super::sql::{self, Sql, each_row, select};
 use super::sweeps::{plans, sum_of};
 use super::{derived, schema};
-use crate::base::error::{ErrorKind, Result, error};
-use crate::base::parallel;
-use crate::base::words::quote;
+use crate::error::{ErrorKind, Result, error};
+use crate::platform::parallel;
+use crate::text::words::quote;
 use crate::value::{Arena, Id, Values};
 
 const REBUILD: &str = "`gamecat rebuild` derives it again";
@@ -29,7 +29,7 @@ pub(crate) trait Referee: Sync {
 
     /// The normal form of a component, and its oriented form if it has the negative value.
     /// `None` if the ruleset is unknown.
-    fn sighting(&self, ruleset: &str, image: &str) -> Option<(String, Option<String>)>;
+    fn sighting(&self, ruleset: &str, image: &str) -> Result<Option<(String, Option<String>)>>;
 }
 
 struct Check<'a> {
@@ -37,7 +37,7 @@ struct Check<'a> {
     arena: &'a Arena,
     referee: &'a dyn Referee,
     faults: Vec<String>,
-    sum: Sum,
+    sum: Checksum,
     /// The game in each sound row of `value`.
     games: FxHashMap<u32, Id>,
     rows: FxHashMap<Id, u32>,
@@ -58,7 +58,7 @@ impl Catalogue {
     pub(crate) fn faults(&self, values: &Values, referee: &dyn Referee) -> Result<Vec<String>> {
         self.read(|file| {
             let (games, rows) = Default::default();
-            let (arena, faults, sum) = (values.arena(), Vec::new(), Sum::default());
+            let (arena, faults, sum) = (values.arena(), Vec::new(), Checksum::default());
             let mut check = Check { file, arena, referee, faults, sum, games, rows };
             match check.everything() {
                 Err(cause) if cause.kind() == ErrorKind::Damaged => {
@@ -129,7 +129,7 @@ impl Check<'_> {
             let (id, negative, form): (u32, u32, Vec<u8>) = row.try_into().sql()?;
             let stored = (3..12).map(|at| row.get(at).sql()).collect::<Result<Vec<Field>>>()?;
             if let Ok(key) = row.get(3) {
-                self.sum.add(Sum::value(&key), 1);
+                self.sum.add(Checksum::value(&key), 1);
             }
             match self.value(id, &form, &stored) {
                 Err(cause) if cause.is_exhaustion() => return Err(cause),
@@ -226,11 +226,7 @@ impl Check<'_> {
         arena.budget.check()?;
         let judged = parallel::map(&page, |region| {
             let home = region_key(name, &region.shape, region.squares as usize);
-            Ok((
-                home,
-                region.term(arena, name)?,
-                arena.budget.watch(|| referee.region(name, region))??,
-            ))
+            Ok((home, region.term(arena, name)?, referee.region(name, region)?))
         });
         for (region, (home, term, fault)) in page.iter().zip(judged?) {
             self.sum.add(term, 1);
@@ -293,11 +289,7 @@ impl Check<'_> {
                 row.try_into().sql()?;
             let (image, stored) = (image.text(), (shape.text(), negated.map(|shape| shape.text())));
             if !counted
-                || self
-                    .arena
-                    .budget
-                    .watch(|| self.referee.sighting(ruleset, &image))?
-                    .is_some_and(|forms| forms != stored)
+                || self.referee.sighting(ruleset, &image)?.is_some_and(|forms| forms != stored)
             {
                 let (name, image) = (quote(name), quote(&image));
                 self.faults

@@ -4,12 +4,11 @@
 use std::path::{Path, PathBuf};
 
 use super::batch::{Batch, Seen};
-use super::fresh::Fresh;
-use super::link::{Link, TOKEN, patiently};
+use super::link::{Link, add_token, patiently};
 use super::place::{Place, WAL, clear_side_files, with_folder_lock};
 use super::schema::{self, FORMAT};
 use super::sql::{Sql, execute, in_file};
-use crate::base::error::{Result, fail};
+use crate::error::{Result, fail};
 use crate::value::Values;
 
 pub(crate) struct Writer {
@@ -47,20 +46,16 @@ fn attach(place: &Place) -> Result<Link> {
 }
 
 impl Writer {
-    /// Opens a catalogue, making it if there is none.
-    pub(crate) fn open(path: &Path, values: &Values) -> Result<Self> {
-        let open = || {
-            Fresh::if_absent(path, values)?.map(Fresh::put_to_work).transpose()?;
-            let place = Place::find(path)?;
-            let link = patiently(&values.arena().budget, path, || attach(&place))?;
-            let mut writer = Self::over(link, path, values);
-            (writer.place, writer.working) = (Some(place), writer.link.is_in_wal_mode());
-            if writer.working && schema::format_of(&writer.link)? < FORMAT {
-                writer.write(|_| Ok(()))?;
-            }
-            Ok(writer)
-        };
-        in_file(path, open())
+    /// Joins the users of a catalogue that exists. A working file is brought up to date at once.
+    pub(super) fn join(path: &Path, values: &Values) -> Result<Self> {
+        let place = Place::find(path)?;
+        let link = patiently(&values.arena().budget, path, || attach(&place))?;
+        let mut writer = Self::over(link, path, values);
+        (writer.place, writer.working) = (Some(place), writer.link.is_in_wal_mode());
+        if writer.working && schema::format_of(&writer.link)? < FORMAT {
+            writer.write(|_| Ok(()))?;
+        }
+        Ok(writer)
     }
 
     pub(super) fn over(link: Link, name: &Path, values: &Values) -> Self {
@@ -144,11 +139,6 @@ impl Writer {
             });
         }
     }
-}
-
-pub(super) fn add_token(link: &Link) -> Result<()> {
-    let statement = "INSERT OR IGNORE INTO metadata VALUES (?, lower(hex(randomblob(16))))";
-    execute(link, statement, [TOKEN]).map(drop)
 }
 
 impl Drop for Writer {

@@ -4,26 +4,25 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::population::Population;
-use super::positions::exact;
-use super::split::{Boundary, Cut, no_sites};
-use crate::base::error::{Result, fail};
-use crate::base::parallel;
-use crate::base::rows::{Cell, Sink, row};
-use crate::eval::{Calculator, Evaluator};
-use crate::rules::{Player, Ruleset, with_ruleset};
-use crate::store::parse;
-use crate::value::{Dyadic, Id, Values};
+use super::split::{Boundary, Halves, no_sites};
+use super::studies::{Studies, exact};
+use crate::engine::{AnyRules, Engine};
+use crate::error::{Result, fail};
+use crate::platform::parallel;
+use crate::rules::Player;
+use crate::text::rows::{Cell, Sink, row};
+use crate::value::{Dyadic, Id};
 
 /// One cut of one region.
 struct Trial {
     crossing: usize,
     /// The whole minus the sum; negated if only Right can cross, so that it is the crosser's gain.
     error: Id,
-    place: Place,
+    place: Spot,
 }
 
 /// A region's size and shape, and the cut through it.
-type Place = (usize, String, String);
+type Spot = (usize, String, String);
 
 #[derive(Default)]
 struct Group {
@@ -32,13 +31,13 @@ struct Group {
     same_sign: u64,
     stops: BTreeMap<(Dyadic, Dyadic), u64>,
     bound: i128,
-    worst: Option<(Dyadic, Reverse<Place>, Id)>,
+    worst: Option<(Dyadic, Reverse<Spot>, Id)>,
 }
 
 /// A grid is cut after each column and row, and any other graph after each vertex.
-fn trials<P: Ruleset>(evaluator: &Evaluator<P>, text: &str) -> Result<Vec<Trial>> {
-    let region = parse::<P>(text)?;
-    let layout = region.layout().ok_or_else(no_sites::<P>)?;
+fn trials(engine: &Engine, rules: &AnyRules, text: &str) -> Result<Vec<Trial>> {
+    let region = rules.stored(text)?;
+    let layout = region.layout().ok_or_else(|| no_sites(&region))?;
     let sites = layout.sites.len();
     let boundaries: Vec<(String, Boundary)> = match layout.columns {
         Some(columns) => {
@@ -56,70 +55,73 @@ fn trials<P: Ruleset>(evaluator: &Evaluator<P>, text: &str) -> Result<Vec<Trial>
         }
     };
     let trial = |(name, boundary): (String, Boundary)| {
-        evaluator.arena().budget.step_by(sites)?;
-        let cut = Cut::new(&region, boundary.mask(&layout)?)?;
+        engine.arena().budget.step_by(sites)?;
+        let cut = Halves::new(&region, boundary.mask(&layout)?)?;
         let (left, right) = (
-            cut.crossing(&evaluator.arena().budget, Player::Left)?.len(),
-            cut.crossing(&evaluator.arena().budget, Player::Right)?.len(),
+            cut.crossing(&engine.arena().budget, Player::Left)?.len(),
+            cut.crossing(&engine.arena().budget, Player::Right)?.len(),
         );
-        let (whole, sum) = cut.values(evaluator)?;
-        let error = evaluator.arena().subtract(whole, sum)?.negated_if(left == 0);
+        let (whole, sum) = cut.values(engine)?;
+        let error = engine.arena().subtract(whole, sum)?.negated_if(left == 0);
         Ok(Trial { crossing: left + right, error, place: (region.size(), text.into(), name) })
     };
     boundaries.into_iter().map(trial).collect()
 }
 
-pub(crate) fn bridges(population: &Population, values: &Values, sink: &mut dyn Sink) -> Result<()> {
-    let Some(ruleset) = population.ruleset()? else {
-        fail!(
-            Input,
-            "this study cuts positions of a built-in ruleset; give --reach or --catalogue"
-        );
-    };
-    let (arena, calculator) = (values.arena(), Calculator::new(values));
-    let trials =
-        |text: &String| with_ruleset!(ruleset, P => trials::<P>(&calculator.evaluator(), text));
-    let mut regions = Vec::new();
-    population.each(values, &mut |member| {
-        regions.push(member.position);
-        Ok(())
-    })?;
-    values.arena().budget.progress().stage("cutting", regions.len() as u64);
-    let mut groups = BTreeMap::<usize, Group>::new();
-    for page in regions.chunks(4096) {
-        let page_trials = parallel::map(page, trials)?;
-        for Trial { crossing, error, place } in page_trials.into_iter().flatten() {
-            let group = groups.entry(crossing).or_default();
-            let (left, right) = (arena.left_stop(error), arena.right_stop(error));
-            group.cuts += 1;
-            group.exact += u64::from(error == Id::ZERO);
-            group.same_sign += u64::from(!arena.left_wins_first(-error));
-            *group.stops.entry((left, right)).or_default() += 1;
-            group.bound = group.bound.max(arena.ceiling(error)).max(arena.ceiling(-error));
-            group.worst = group.worst.take().max(Some((left.max(-right), Reverse(place), error)));
+impl Studies<'_> {
+    /// Measures the error of a split by the number of moves that cross it.
+    pub fn bridges(self, population: &Population, sink: &mut dyn Sink) -> Result<()> {
+        let (values, arena) = (self.0.values(), self.0.arena());
+        let Some(rules) = population.rules(self.0)? else {
+            fail!(Input see "reach", "this study cuts positions of a known ruleset");
+        };
+        let trials = |text: &String| trials(self.0, &rules, text);
+        let mut regions = Vec::new();
+        population.each(self.0, &mut |member| {
+            regions.push(member.position);
+            Ok(())
+        })?;
+        values.arena().budget.progress().stage("cutting", regions.len() as u64);
+        let mut groups = BTreeMap::<usize, Group>::new();
+        for page in regions.chunks(4096) {
+            let page_trials = parallel::map(page, trials)?;
+            for Trial { crossing, error, place } in page_trials.into_iter().flatten() {
+                let group = groups.entry(crossing).or_default();
+                let (left, right) = (arena.left_stop(error), arena.right_stop(error));
+                group.cuts += 1;
+                group.exact += u64::from(error == Id::ZERO);
+                group.same_sign += u64::from(!arena.left_wins_first(-error));
+                *group.stops.entry((left, right)).or_default() += 1;
+                group.bound = group.bound.max(arena.ceiling(error)).max(arena.ceiling(-error));
+                group.worst =
+                    group.worst.take().max(Some((left.max(-right), Reverse(place), error)));
+            }
+            values.arena().budget.progress().advance(page.len() as u64);
         }
-        values.arena().budget.progress().advance(page.len() as u64);
-    }
-    sink.columns("crossing cuts exact favours_crosser largest_stop bound worst_shape worst_cut worst_error stops")?;
-    for (crossing, Group { cuts, exact: exact_cuts, same_sign, stops, bound, worst }) in groups {
-        let (stop, Reverse((_, shape, cut)), error) = worst.expect("a group has a cut");
-        let stops: Vec<String> =
-            stops.iter().map(|((left, right), count)| format!("{left}|{right}:{count}")).collect();
-        let shares = [exact_cuts, same_sign].map(|part| Cell::share(part, cuts));
-        let [exact_share, same_sign] = shares;
+        sink.header("crossing cuts exact favours_crosser largest_stop bound worst_shape worst_cut worst_error stops")?;
+        for (crossing, Group { cuts, exact: exact_cuts, same_sign, stops, bound, worst }) in groups
+        {
+            let (stop, Reverse((_, shape, cut)), error) = worst.expect("a group has a cut");
+            let stops: Vec<String> = stops
+                .iter()
+                .map(|((left, right), count)| format!("{left}|{right}:{count}"))
+                .collect();
+            let shares = [exact_cuts, same_sign].map(|part| Cell::share(part, cuts));
+            let [exact_share, same_sign] = shares;
 
-        sink.row(row![
-            crossing,
-            cuts,
-            exact_share,
-            same_sign,
-            Cell::exact(stop),
-            bound as i64,
-            Cell::shape(shape),
-            cut,
-            exact(arena, error)?,
-            Cell::exact(stops.join(" ")),
-        ])?;
+            sink.row(row![
+                crossing,
+                cuts,
+                exact_share,
+                same_sign,
+                Cell::exact(stop),
+                bound as i64,
+                Cell::shape(shape),
+                cut,
+                exact(arena, error)?,
+                Cell::exact(stops.join(" ")),
+            ])?;
+        }
+        Ok(())
     }
-    Ok(())
 }

@@ -1,9 +1,9 @@
 //! What pictures show, as plain data.
 
-use crate::base::error::{Result, fail};
-use crate::eval::Evaluator;
-use crate::rules::tuning::Medium;
-use crate::rules::{Layout, Ruleset, components_of, dimensions};
+use crate::engine::Position;
+use crate::error::{Result, fail};
+use crate::rules::grid::board::{BLOCKED, FREE, ORTHOGONAL};
+use crate::rules::{Layout, Medium};
 use crate::value::{Arena, Corner, Id, Values};
 
 /// A longer text is no use as a label.
@@ -59,38 +59,31 @@ fn groups(inside: &[bool], links: impl Iterator<Item = (usize, usize)>) -> Vec<V
 }
 
 /// A position's layout, and each part that may be a component with its sites.
-type Parts<P> = (Layout, Vec<(Vec<usize>, P)>);
+type Parts = (Layout, Vec<(Vec<usize>, Position)>);
 
-/// Cutcake's rectangles side by side.
-fn rectangles<P: Ruleset>(position: &P) -> Result<Parts<P>> {
-    let text = position.to_string();
-    let Some(sizes) =
-        text.split('+').map(|piece| dimensions(piece)?.ok()).collect::<Option<Vec<_>>>()
-    else {
-        fail!(Input, "this position of {} has no picture", P::NAME);
+pub(super) fn parts(position: &Position) -> Result<Parts> {
+    let rules = position.rules();
+    let (layout, medium, is_own) = match (position.layout(), position.picture()) {
+        (Some(layout), _) => (layout, rules.medium(), true),
+        (_, Some(picture)) => (
+            picture,
+            Medium::Grid { contents: &[FREE], steps: ORTHOGONAL, padding: BLOCKED },
+            false,
+        ),
+        _ => fail!(Input, "this position of {} has no picture", rules.name()),
     };
-    let columns = sizes.iter().map(|size| size.1 + 1).sum::<usize>() - 1;
-    let mut sites = vec![b'#'; columns * sizes.iter().map(|size| size.0).max().unwrap_or(0)];
-    let (mut pieces, mut first) = (Vec::new(), 0);
-    for (piece, (height, width)) in text.split('+').zip(sizes) {
-        let own: Vec<usize> =
-            (0..height * width).map(|at| at / width * columns + first + at % width).collect();
-        own.iter().for_each(|&site| sites[site] = b'.');
-        pieces.push((own, piece.parse()?));
-        first += width + 1;
-    }
-    Ok((Layout { sites, columns: Some(columns), edges: None }, pieces))
-}
-
-pub(super) fn parts<P: Ruleset>(position: &P) -> Result<Parts<P>> {
-    let Some(layout) = position.layout() else { return rectangles(position) };
     let count = layout.sites.len();
     let only = |sites: &[usize]| {
         let mut keep = vec![false; count];
         sites.iter().for_each(|&site| keep[site] = true);
-        position.restricted(&keep)
+        if is_own {
+            return position.restricted(&keep);
+        }
+        let row =
+            |row: &[bool]| String::from_iter(row.iter().map(|&kept| if kept { '.' } else { '#' }));
+        rules.parse(&Vec::from_iter(keep.chunks(layout.columns?).map(row)).join("|")).ok()
     };
-    let groups = match (P::MEDIUM, layout.columns, &layout.edges) {
+    let groups = match (medium, layout.columns, &layout.edges) {
         (Medium::Grid { contents, steps, .. }, Some(columns), _) => {
             let inside: Vec<bool> =
                 layout.sites.iter().map(|site| contents.contains(site)).collect();
@@ -108,7 +101,7 @@ pub(super) fn parts<P: Ruleset>(position: &P) -> Result<Parts<P>> {
         (.., Some(edges)) if edges.len() <= MAX_EDGES => {
             let is_one = |sites: &[usize]| {
                 only(sites).is_some_and(|part| {
-                    components_of(&part).iter().any(|c| c.size() == sites.len())
+                    part.components().iter().flatten().any(|c| c.size() == sites.len())
                 })
             };
             let inside: Vec<bool> = (0..count).map(|site| is_one(&[site])).collect();
@@ -121,14 +114,15 @@ pub(super) fn parts<P: Ruleset>(position: &P) -> Result<Parts<P>> {
     Ok((layout, parts))
 }
 
-pub(crate) fn diagram<P: Ruleset>(values: &Values, position: &P) -> Result<Diagram> {
+pub(crate) fn diagram(values: &Values, position: &Position) -> Result<Diagram> {
     let (layout, parts) = parts(position)?;
     let mut components = Vec::new();
     for (sites, part) in parts {
-        if let Some(component) = components_of(&part).pop() {
+        if let Some(component) = part.components()?.pop() {
             // Each position of a large component has more moves, and each move more squares.
             let dearness = component.size().div_ceil(32).pow(2).max(1);
-            let value = Evaluator::attempt(values, &component, ALLOWANCE / dearness)?;
+            let value =
+                position.rules().kernel(values).attempt(&component, ALLOWANCE / dearness)?;
             components
                 .push((sites, value.map_or(Ok(Caption::Unknown), |g| caption(values.arena(), g))?));
         }
@@ -137,10 +131,10 @@ pub(crate) fn diagram<P: Ruleset>(values: &Values, position: &P) -> Result<Diagr
 }
 
 /// A thermograph's Left and Right walls.
-pub(crate) struct Walls(pub(crate) [Vec<Corner>; 2], pub(crate) Caption);
+pub(crate) struct Thermogram(pub(crate) [Vec<Corner>; 2], pub(crate) Caption);
 
-pub(crate) fn walls(arena: &Arena, g: Id) -> Result<Walls> {
-    Ok(Walls([arena.left_wall(g)?, arena.right_wall(g)?], caption(arena, g)?))
+pub(crate) fn walls(arena: &Arena, g: Id) -> Result<Thermogram> {
+    Ok(Thermogram([arena.left_wall(g)?, arena.right_wall(g)?], caption(arena, g)?))
 }
 
 /// A canonical form, down to numbers, ups and nimbers.
@@ -159,7 +153,7 @@ pub(crate) fn tree(arena: &Arena, g: Id, depth: Option<u32>) -> Result<Tree> {
 
 fn subtree(arena: &Arena, g: Id, depth: Option<u32>, room: &mut usize) -> Result<Tree> {
     let Some(left) = room.checked_sub(1) else {
-        fail!(Limit, "a tree of more than {MAX_NODES} nodes is too large to draw; lower --depth");
+        fail!(Limit see "depth", "a tree of more than {MAX_NODES} nodes is too large to draw");
     };
     *room = left;
     if g == Id::ZERO || depth.map_or(arena.as_leaf(g).is_some(), |depth| depth == 0) {

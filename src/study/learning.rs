@@ -9,32 +9,42 @@ use std::time::Instant;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::base::error::Result;
-use crate::base::rows::{Cell, Sink, row};
-use crate::eval::Evaluator;
-use crate::play::{Agent, Boards, Solver, Strategy, Style, Survey, label, play_out};
-use crate::rules::{Player, Ruleset, normal_form};
-use crate::value::{Id, Outcome, Values};
+use super::studies::Studies;
+use crate::engine::{Advice, Contestant, Engine, Playouts, Position};
+use crate::error::{Result, fail};
+use crate::platform::parallel;
+use crate::play::{Strategy, Style, play_out};
+use crate::rules::Player;
+use crate::text::rows::{Cell, Sink, row};
+use crate::value::{Id, Outcome};
 
 /// Normal forms with their counts, greatest first, ties to the smaller.
-fn ranked<P: Ruleset>(counts: impl IntoIterator<Item = (P, u64)>) -> Vec<(P, u64)> {
-    let mut order: Vec<(P, u64)> = counts.into_iter().collect();
+fn ranked(counts: impl IntoIterator<Item = (Position, u64)>) -> Vec<(Position, u64)> {
+    let mut order: Vec<(Position, u64)> = counts.into_iter().collect();
     order.sort_by_cached_key(|(shape, count)| (Reverse(*count), shape.size(), shape.clone()));
     order
 }
 
-fn frequency_order<P: Ruleset>(
-    agent: &Agent<'_, P>,
-    boards: &Boards<P>,
-    seed: u64,
-) -> Result<Vec<(P, u64)>> {
-    let games: Vec<_> = boards.games().collect();
-    agent.budget().progress().stage("measuring the frequency order", games.len() as u64);
-    let mut counts = FxHashMap::<P, u64>::default();
-    for survey in Survey::play(agent, &games, (seed, false))? {
-        for (component, [first, second]) in survey.components {
-            *counts.entry(normal_form(agent.budget(), &component)?.0).or_default() +=
-                (first + second) as u64;
+fn frequency_order(
+    engine: &Engine,
+    player: &dyn Contestant,
+    playouts: &Playouts,
+) -> Result<Vec<(Position, u64)>> {
+    let (rules, progress) = (playouts.rules()?, engine.budget().progress());
+    progress.stage("measuring the frequency order", playouts.count());
+    let mut counts = FxHashMap::<Position, u64>::default();
+    for start in &playouts.starts {
+        for first in (0..start.games).step_by(4096) {
+            let games = Vec::from_iter(
+                (first..start.games).take(4096).map(|game| playouts.deal(start, game)),
+            );
+            let findings = parallel::runs(games.len(), |run| player.survey(&games[run], false))?;
+            for met in findings.into_iter().flat_map(|findings| findings.met) {
+                let (normal, _) = rules.parse(&met.image.text())?.normalize(engine.budget())?;
+                engine.budget().step()?;
+                *counts.entry(normal).or_default() += (met.halves[0] + met.halves[1]) as u64;
+            }
+            progress.advance(games.len() as u64);
         }
     }
     Ok(ranked(counts))
@@ -62,137 +72,167 @@ fn rank_correlation(a: &[u64], b: &[u64]) -> Option<f64> {
     (spread > 0.0).then(|| product(&a, &b) / spread)
 }
 
-/// The learner plays with `seed`. The frequency order comes from the next seed, and every
-/// coverage is measured on the games of the one after.
-pub(crate) fn convergence<P: Ruleset>(
-    values: &Values,
-    (style, boards, seed): (Style, &Boards<P>, u64),
-    entries: usize,
-    sink: &mut dyn Sink,
-) -> Result<()> {
-    let evaluator = Evaluator::new(values);
-    let agent = Agent::new(&evaluator, style, boards.largest())?;
-    let order = frequency_order(&agent, boards, seed.wrapping_add(1))?;
-    let order = &order[..entries.min(order.len())];
-    let test: FxHashMap<P, u64> =
-        frequency_order(&agent, boards, seed.wrapping_add(2))?.into_iter().collect();
-    let coverage = |shapes: &mut dyn Iterator<Item = &P>| {
-        Cell::share(
-            shapes.take(entries).filter_map(|shape| test.get(shape)).sum(),
-            test.values().sum(),
-        )
-    };
-    // The boards are interleaved, so that every stretch of games has the same mix of them.
-    let mut games: Vec<_> = boards.games().collect();
-    games.sort_by_key(|(board, game)| (u64::from(*game) << 32) / u64::from(board.games));
-    values.arena().budget.progress().stage("learning", games.len() as u64);
-    sink.columns("games entries hit_rate overlap rank_correlation first_coverage most_used_coverage frequency_coverage")?;
-    let (mut uses, mut arrivals) = (FxHashMap::<P, u64>::default(), Vec::new());
-    let (mut asked, mut known) = (0, 0);
-    for (played, &game) in (1usize..).zip(&games) {
-        let mut witness = |component: &P| {
-            let normal = component.normalize().0;
-            let count = uses.entry(normal.clone()).or_default();
-            arrivals.extend((*count == 0).then_some(normal));
-            *count += 1;
-            asked += 1;
-        };
-        play_out([&agent; 2], game, seed, &mut witness, &mut |_| {})?;
-        values.arena().budget.progress().advance(1);
-        let decade = 10usize.pow(played.ilog10());
-        if played < games.len() && ![decade, 2 * decade, 5 * decade].contains(&played) {
-            continue;
+impl Studies<'_> {
+    /// Watches a table of so many entries grow during play. The learner plays with the seed. The
+    /// frequency order comes from the next seed, and coverage is measured on the one after.
+    pub fn convergence(
+        self,
+        style: Style,
+        playouts: &Playouts,
+        entries: usize,
+        sink: &mut dyn Sink,
+    ) -> Result<()> {
+        if style.strategy == Strategy::Random {
+            fail!(
+                Input,
+                "the random player evaluates nothing, so it learns nothing; choose another"
+            );
         }
-        let most_used = ranked(uses.clone());
-        let kept: FxHashSet<&P> = most_used.iter().take(entries).map(|entry| &entry.0).collect();
-        let shared = order.iter().filter(|entry| kept.contains(&entry.0)).count();
-        let (counts, used): (Vec<u64>, Vec<u64>) =
-            order.iter().map(|(shape, n)| (n, uses.get(shape).unwrap_or(&0))).unzip();
-        sink.row(row![
-            played,
-            uses.len(),
-            Cell::share(asked - (uses.len() - known) as u64, asked),
-            Cell::share(shared as u64, order.len() as u64),
-            rank_correlation(&counts, &used).map(Cell::Measure),
-            coverage(&mut arrivals.iter()),
-            coverage(&mut most_used.iter().map(|entry| &entry.0)),
-            coverage(&mut order.iter().map(|entry| &entry.0)),
-        ])?;
-        (asked, known) = (0, uses.len());
+        let values = self.0.values();
+        let agent = self.0.kernel(&playouts.rules()?).contestant(style, playouts.largest())?;
+        let later = |seeds| {
+            frequency_order(
+                self.0,
+                &*agent,
+                &playouts.clone().seed(playouts.seed.wrapping_add(seeds)),
+            )
+        };
+        let order = later(1)?;
+        let order = &order[..entries.min(order.len())];
+        let test: FxHashMap<Position, u64> = later(2)?.into_iter().collect();
+        let coverage = |shapes: &mut dyn Iterator<Item = &Position>| {
+            Cell::share(
+                shapes.take(entries).filter_map(|shape| test.get(shape)).sum(),
+                test.values().sum(),
+            )
+        };
+        // The boards are interleaved, so that every stretch of games has the same mix of them.
+        let starts = playouts.starts.iter();
+        let mut games = Vec::from_iter(
+            starts.flat_map(|start| (0..start.games).map(move |game| (start, game))),
+        );
+        games.sort_by_key(|(board, game)| (u64::from(*game) << 32) / u64::from(board.games));
+        values.arena().budget.progress().stage("learning", games.len() as u64);
+        sink.header("games entries hit_rate overlap rank_correlation first_coverage most_used_coverage frequency_coverage")?;
+        let (mut uses, mut arrivals) = (FxHashMap::<Position, u64>::default(), Vec::new());
+        let (mut asked, mut known) = (0, 0);
+        for (played, &game) in (1usize..).zip(&games) {
+            let (mut needed, (board, deal)) = (Vec::new(), playouts.deal(game.0, game.1));
+            play_out(board, deal, &mut |position, player, random| {
+                agent.choose(position, player, random, Some(&mut |part| needed.push(part)))
+            })?;
+            for component in needed {
+                let normal = component.normalize(self.0.budget())?.0;
+                let count = uses.entry(normal.clone()).or_default();
+                arrivals.extend((*count == 0).then_some(normal));
+                *count += 1;
+                asked += 1;
+            }
+            values.arena().budget.progress().advance(1);
+            let decade = 10usize.pow(played.ilog10());
+            if played < games.len() && ![decade, 2 * decade, 5 * decade].contains(&played) {
+                continue;
+            }
+            let most_used = ranked(uses.clone());
+            let kept: FxHashSet<&Position> =
+                most_used.iter().take(entries).map(|entry| &entry.0).collect();
+            let shared = order.iter().filter(|entry| kept.contains(&entry.0)).count();
+            let (counts, used): (Vec<u64>, Vec<u64>) =
+                order.iter().map(|(shape, n)| (n, uses.get(shape).unwrap_or(&0))).unzip();
+            sink.row(row![
+                played,
+                uses.len(),
+                Cell::share(asked - (uses.len() - known) as u64, asked),
+                Cell::share(shared as u64, order.len() as u64),
+                rank_correlation(&counts, &used).map(Cell::Measure),
+                coverage(&mut arrivals.iter()),
+                coverage(&mut most_used.iter().map(|entry| &entry.0)),
+                coverage(&mut order.iter().map(|entry| &entry.0)),
+            ])?;
+            (asked, known) = (0, uses.len());
+        }
+        Ok(())
     }
-    Ok(())
 }
 
 /// Larger shapes are left out of a frequency table, since their values cost more than a search.
 const LARGEST_ENTRY: usize = 20;
 
-/// Solves each board with no table, and with two tables of equal length for each reach. The
-/// frequency order is that of random play on those boards.
-pub(crate) fn savings<P: Ruleset>(
-    values: &Values,
-    (boards, seed): (&Boards<P>, u64),
-    reach: usize,
-    sink: &mut dyn Sink,
-) -> Result<()> {
-    crate::rules::tuning::check_reach::<P>(reach)?;
-    let evaluator = Evaluator::new(values);
-    let order =
-        frequency_order(&Agent::new(&evaluator, Style::new(Strategy::Random), 0)?, boards, seed)?;
-    let commonest =
-        order.iter().map(|entry| &entry.0).filter(|shape| shape.size() <= LARGEST_ENTRY);
-    let table = |shapes: &mut dyn Iterator<Item = &P>| -> Result<FxHashMap<P, Id>> {
-        shapes.map(|shape| Ok((shape.clone(), evaluator.component(shape)?))).collect()
-    };
-    let (mut tables, mut by_size) = (vec![("none", None, FxHashMap::default())], Vec::new());
-    for size in 1..=reach {
-        for batch in values.arena().budget.watch(|| P::batches(size, None))?? {
-            batch(&mut |region| {
-                by_size.push(region);
-                values.arena().budget.step()
-            })?;
-        }
-        if !by_size.is_empty() {
-            tables.push(("size", Some(size), table(&mut by_size.iter())?));
-            tables.push((
-                "frequency",
-                Some(size),
-                table(&mut commonest.clone().take(by_size.len()))?,
-            ));
-        }
-    }
-    values.arena().budget.progress().stage("solving", (boards.0.len() * tables.len()) as u64);
-    sink.columns("board catalogue reach entries outcome nodes hits seconds")?;
-    for board in boards.0.iter().map(|board| &board.position) {
-        for (kind, reach, table) in &tables {
-            let (hits, largest) = (AtomicU64::new(0), table.keys().map(P::size).max().unwrap_or(0));
-            let lookup = |component: &P| {
-                let (normal, negated) =
-                    (component.size() <= largest).then(|| component.normalize())?;
-                table
-                    .get(&normal)
-                    .map(|g| g.negated_if(negated))
-                    .inspect(|_| _ = hits.fetch_add(1, Relaxed))
+impl Studies<'_> {
+    /// Solves each board with no table, and with two tables of equal length for each reach. The
+    /// frequency order is that of random play on those boards.
+    pub fn savings(self, playouts: &Playouts, reach: usize, sink: &mut dyn Sink) -> Result<()> {
+        let (values, rules) = (self.0.values(), playouts.rules()?);
+        rules.check_reach(reach, None)?;
+        let evaluator = self.0.kernel(&rules);
+        let order = frequency_order(
+            self.0,
+            &*evaluator.contestant(Style::new(Strategy::Random), 0)?,
+            playouts,
+        )?;
+        let commonest =
+            order.iter().map(|entry| &entry.0).filter(|shape| shape.size() <= LARGEST_ENTRY);
+        let table =
+            |shapes: &mut dyn Iterator<Item = &Position>| -> Result<FxHashMap<Position, Id>> {
+                shapes.map(|shape| Ok((shape.clone(), evaluator.component(shape)?))).collect()
             };
-            let start = Instant::now();
-            let solver = Solver::new(values, board.size(), Box::new(|part| Ok(lookup(part))))?;
-            let sum = solver.sum_of(board)?;
-            let outcome =
-                Outcome::new(solver.wins(&sum, Player::Left)?, solver.wins(&sum, Player::Right)?);
-            let seconds = Cell::Measure(start.elapsed().as_secs_f64());
-            sink.row(row![
-                Cell::shape(label(board)),
-                *kind,
-                *reach,
-                table.len(),
-                outcome.letter(),
-                solver.nodes(),
-                hits.load(Relaxed),
-                seconds
-            ])?;
-            values.arena().budget.progress().advance(1);
+        let (mut tables, mut by_size) = (vec![("none", None, FxHashMap::default())], Vec::new());
+        for size in 1..=reach {
+            for batch in values.arena().budget.watch(|| rules.batches(size, None))? {
+                batch(&mut |region| {
+                    by_size.push(region);
+                    values.arena().budget.step()
+                })?;
+            }
+            if !by_size.is_empty() {
+                tables.push(("size", Some(size), table(&mut by_size.iter())?));
+                tables.push((
+                    "frequency",
+                    Some(size),
+                    table(&mut commonest.clone().take(by_size.len()))?,
+                ));
+            }
         }
+        values
+            .arena()
+            .budget
+            .progress()
+            .stage("solving", (playouts.starts.len() * tables.len()) as u64);
+        sink.header("board catalogue reach entries outcome nodes hits seconds")?;
+        for board in playouts.starts.iter().map(|board| &board.position) {
+            for (kind, reach, table) in &tables {
+                let (hits, largest) =
+                    (AtomicU64::new(0), table.keys().map(Position::size).max().unwrap_or(0));
+                let lookup = |component: &Position| {
+                    let (normal, negated) = component.normalize(self.0.budget())?;
+                    Ok(table
+                        .get(&normal)
+                        .map(|g| g.negated_if(negated))
+                        .inspect(|_| _ = hits.fetch_add(1, Relaxed)))
+                };
+                let (start, fresh) = (Instant::now(), rules.kernel(values));
+                let solver = fresh.decider(Advice::Ask(largest, &lookup), board.size())?;
+                let sum = (Id::ZERO, vec![board.clone()]);
+                let outcome = Outcome::new(
+                    solver.wins(&sum, Player::Left)?,
+                    solver.wins(&sum, Player::Right)?,
+                );
+                let seconds = Cell::Measure(start.elapsed().as_secs_f64());
+                sink.row(row![
+                    Cell::shape(board.label()),
+                    *kind,
+                    *reach,
+                    table.len(),
+                    outcome.letter(),
+                    solver.nodes(),
+                    hits.load(Relaxed),
+                    seconds
+                ])?;
+                values.arena().budget.progress().advance(1);
+            }
+        }
+        Ok(())
     }
-    Ok(())
 }
 
 #[cfg(test)]

@@ -1,15 +1,18 @@
-//! Questions about positions, values and catalogues, answered as plain rows.
+//! Measurements over positions, values and catalogues.
 
-pub(crate) mod algebra;
-pub(crate) mod bridges;
-pub(crate) mod certificate;
-pub(crate) mod chilling;
-pub(crate) mod colouring;
+mod account;
+mod algebra;
+mod bridges;
+mod certificate;
+mod chilling;
+mod colouring;
 pub(crate) mod figures;
-pub(crate) mod learning;
+mod learning;
 pub(crate) mod overview;
-pub(crate) mod population;
-pub(crate) mod positions;
-pub(crate) mod reachable;
-pub(crate) mod solve;
-pub(crate) mod split;
+mod population;
+mod split;
+mod studies;
+
+pub use population::Population;
+pub use split::Boundary;
+pub use studies::Studies;

@@ -1,11 +1,11 @@
 //! Everything on a catalogue's page, as plain data.
 
-use super::figures::{Walls, parts, walls};
-use crate::base::error::Result;
-use crate::base::rows::{Cell, Table};
-use crate::rules::{Builtin, Layout, with_ruleset};
+use super::figures::{Thermogram, parts, walls};
+use crate::engine::Engine;
+use crate::error::Result;
+use crate::rules::Layout;
 use crate::store::{Catalogue, Report, View};
-use crate::value::Values;
+use crate::text::rows::{Cell, Table};
 
 /// A report's rows, and SQL that gives them.
 pub(crate) struct Exhibit {
@@ -14,7 +14,7 @@ pub(crate) struct Exhibit {
 }
 
 /// A shape and its thermograph, where they can be drawn.
-pub(crate) type Portrait = (Option<Layout>, Option<Walls>);
+pub(crate) type Portrait = (Option<Layout>, Option<Thermogram>);
 
 pub(crate) struct SweepExhibits {
     pub(crate) name: String,
@@ -42,11 +42,12 @@ const GALLERY: u32 = 12;
 /// `report` holds the options that all the reports share.
 pub(crate) fn overview(
     catalogue: &Catalogue,
-    values: &Values,
+    engine: &Engine,
     report: &Report,
 ) -> Result<Overview> {
+    let values = engine.values();
     let exhibit = |view: View, report: Report| {
-        let report = report.showing(view);
+        let report = engine.settled(catalogue, &report.showing(view))?;
         let table = Table::collect(|sink| catalogue.stream(&report, values, sink))?;
         Ok(Exhibit { table, sql: catalogue.sql(&report)? })
     };
@@ -56,12 +57,13 @@ pub(crate) fn overview(
         let frequency = exhibit(View::Frequency, about().top(CURVE))?;
         let mut table = frequency.table.clone();
         table.rows.truncate(GALLERY as usize);
+        let rules = engine.rules_in(catalogue, &plan.ruleset)?;
         let card = |row: usize| {
             let text = |name| table.get(row, name).and_then(Cell::as_str);
-            let ruleset = Builtin::named(&plan.ruleset);
-            let layout = ruleset.zip(text("shape")).and_then(|(ruleset, shape)| {
-                with_ruleset!(ruleset, P => Some(parts(&shape.parse::<P>().ok()?).ok()?.0))
-            });
+            let layout = rules
+                .as_ref()
+                .zip(text("shape"))
+                .and_then(|(rules, shape)| Some(parts(&rules.parse(shape).ok()?).ok()?.0));
             let value =
                 text("value").map(|text| walls(values.arena(), values.arena().parse(text)?));
             Ok((layout, value.transpose()?))

@@ -2,60 +2,66 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::base::error::{Result, fail};
-use crate::base::parallel;
-use crate::base::rows::Cell;
-use crate::eval::Evaluator;
-use crate::rules::tuning::check_reach;
-use crate::rules::{Builtin, Ruleset, with_ruleset};
-use crate::store::{Catalogue, Report, View, parse};
-use crate::value::{Id, Values};
+use crate::engine::{AnyRules, Engine};
+use crate::error::Result;
+use crate::platform::parallel;
+use crate::store::{Catalogue, Report, View, text_of};
+use crate::text::rows::Cell;
+use crate::value::Id;
 
-pub(crate) enum Population {
+/// What a study runs over.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum Population {
     /// The Domineering boards with sides of at most 4 and at most 12 squares.
     Rectangles,
+    /// The values born by this day.
     Days(u32),
     /// Every region up to a size, computed now.
-    Reach(Builtin, u32),
+    Reach(AnyRules, u32),
     /// Every stored region of a ruleset that has a value, up to a size.
-    Stored(Catalogue, String, u32),
+    Stored(Box<Catalogue>, String, u32),
     /// The shapes of a sweep that have values, weighted by their occurrences.
-    Sweep(Catalogue, String),
+    Sweep(Box<Catalogue>, String),
 }
 
-pub(crate) struct Member {
+pub(super) struct Member {
     /// For a value that has no position, the value's text.
-    pub(crate) position: String,
-    pub(crate) squares: u32,
-    pub(crate) value: Id,
-    pub(crate) weight: u64,
+    pub(super) position: String,
+    pub(super) squares: u32,
+    pub(super) value: Id,
+    pub(super) weight: u64,
 }
 
-type Visit<'a> = &'a mut dyn FnMut(Member) -> Result<()>;
+type Members<'a> = &'a mut dyn FnMut(Member) -> Result<()>;
+
+fn member(position: String, squares: u32, value: Id) -> Member {
+    Member { position, squares, value, weight: 1 }
+}
 
 impl Population {
-    /// The ruleset of its positions, if they have one that is built in.
-    pub(crate) fn ruleset(&self) -> Result<Option<Builtin>> {
-        Ok(match self {
-            Self::Rectangles => Some(Builtin::Domineering),
-            Self::Days(_) => None,
-            Self::Reach(ruleset, _) => Some(*ruleset),
-            Self::Stored(_, ruleset, _) => Builtin::named(ruleset),
-            Self::Sweep(catalogue, name) => Builtin::named(&catalogue.sweep(Some(name))?.ruleset),
-        })
+    /// The rules of its positions, if it has any and they are known.
+    pub(super) fn rules(&self, engine: &Engine) -> Result<Option<AnyRules>> {
+        match self {
+            Self::Rectangles => Ok(Some(AnyRules::default())),
+            Self::Days(_) => Ok(None),
+            Self::Reach(rules, _) => Ok(Some(rules.clone())),
+            Self::Stored(catalogue, ruleset, _) => engine.rules_in(catalogue, ruleset),
+            Self::Sweep(catalogue, name) => {
+                engine.rules_in(catalogue, &catalogue.sweep(Some(name))?.ruleset)
+            }
+        }
     }
 
-    pub(crate) fn each(&self, values: &Values, visit: Visit<'_>) -> Result<()> {
-        let arena = values.arena();
-        let member = |position, squares, value| Member { position, squares, value, weight: 1 };
+    pub(super) fn each(&self, engine: &Engine, visit: Members<'_>) -> Result<()> {
+        let arena = engine.arena();
         match self {
             Self::Rectangles => {
-                let evaluator = Evaluator::<crate::rules::Domineering>::new(values);
                 let sides = (1..=4).flat_map(|rows| (1..=4).map(move |columns| (rows, columns)));
                 sides.filter(|(rows, columns)| rows * columns <= 12).try_for_each(
                     |(rows, columns)| {
                         let board = format!("{rows}x{columns}");
-                        let value = evaluator.position(&board.parse()?)?;
+                        let value = engine.id(&AnyRules::default().parse(&board)?)?;
                         visit(member(board, rows * columns, value))
                     },
                 )
@@ -64,29 +70,22 @@ impl Population {
                 .born_by(*day)?
                 .into_iter()
                 .try_for_each(|g| visit(member(arena.text(g)?, 0, g))),
-            Self::Reach(ruleset, reach) => {
-                with_ruleset!(ruleset, P => computed::<P>(values, *reach, visit))
-            }
+            Self::Reach(rules, reach) => computed(engine, rules, *reach, visit),
             Self::Stored(catalogue, ruleset, reach) => {
-                catalogue.each_page(values, ruleset, 0..=*reach as usize, |page| {
-                    let valued =
+                catalogue.each_page(engine.values(), ruleset, 0..=*reach as usize, |page| {
+                    let mut valued =
                         page.into_iter().filter_map(|r| Some(member(r.shape, r.squares, r.value?)));
-                    valued.into_iter().try_for_each(&mut *visit)
+                    valued.try_for_each(&mut *visit)
                 })
             }
-            Self::Sweep(catalogue, name) => {
-                let Some(ruleset) = self.ruleset()? else {
-                    fail!(Input, "a study needs the sweep of a built-in ruleset");
-                };
-                with_ruleset!(ruleset, P => swept::<P>(catalogue, name, values, visit))
-            }
+            Self::Sweep(catalogue, name) => swept(engine, catalogue, name, visit),
         }
     }
 
     /// Each value with its total weight.
-    pub(crate) fn by_value(&self, values: &Values) -> Result<Vec<(Id, u64)>> {
+    pub(super) fn by_value(&self, engine: &Engine) -> Result<Vec<(Id, u64)>> {
         let mut weights = FxHashMap::<Id, u64>::default();
-        self.each(values, &mut |member| {
+        self.each(engine, &mut |member| {
             *weights.entry(member.value).or_default() += member.weight;
             Ok(())
         })?;
@@ -94,23 +93,15 @@ impl Population {
     }
 }
 
-fn computed<P: Ruleset>(values: &Values, reach: u32, visit: Visit<'_>) -> Result<()> {
-    check_reach::<P>(reach as usize)?;
-    let evaluator = Evaluator::<P>::new(values);
+fn computed(engine: &Engine, rules: &AnyRules, reach: u32, visit: Members<'_>) -> Result<()> {
+    rules.check_reach(reach as usize, None)?;
+    let kernel = engine.kernel(rules);
     for squares in 1..=reach {
-        for batches in
-            values.arena().budget.watch(|| P::batches(squares as usize, None))??.chunks(32)
-        {
+        for batches in engine.budget().watch(|| rules.batches(squares as usize, None))?.chunks(32) {
             let members = parallel::map(batches, |batch| {
                 let mut members = Vec::new();
                 batch(&mut |region| {
-                    let value = evaluator.component(&region)?;
-                    members.push(Member {
-                        position: region.to_string(),
-                        squares,
-                        value,
-                        weight: 1,
-                    });
+                    members.push(member(region.to_string(), squares, kernel.component(&region)?));
                     Ok(())
                 })?;
                 Ok(members)
@@ -121,12 +112,8 @@ fn computed<P: Ruleset>(values: &Values, reach: u32, visit: Visit<'_>) -> Result
     Ok(())
 }
 
-fn swept<P: Ruleset>(
-    catalogue: &Catalogue,
-    name: &str,
-    values: &Values,
-    visit: Visit<'_>,
-) -> Result<()> {
+fn swept(engine: &Engine, catalogue: &Catalogue, name: &str, visit: Members<'_>) -> Result<()> {
+    let rules = engine.needed_rules(catalogue, &catalogue.sweep(Some(name))?.ruleset)?;
     let table = catalogue.report(&Report::of(View::Frequency).sweep(name))?;
     let (mut all, mut left_out) = (0, 0);
     for row in 0..table.rows.len() {
@@ -135,23 +122,18 @@ fn swept<P: Ruleset>(
         else {
             continue;
         };
-        let position = parse::<P>(shape)?;
+        let (normal, negated) = rules.stored(shape)?.normalize(engine.budget())?;
         all += weight;
-        match catalogue.probe(values, &position)? {
+        match catalogue.lookup(engine.values(), rules.name(), &text_of(&normal), normal.size())? {
             Some(g) => {
-                let (squares, value) = (position.size() as u32, values.id(g));
-                visit(Member {
-                    position: shape.to_string(),
-                    squares,
-                    value,
-                    weight: weight as u64,
-                })?;
+                let member = member(shape.to_string(), normal.size() as u32, g.negated_if(negated));
+                visit(Member { weight: weight as u64, ..member })?;
             }
             None => left_out += weight,
         }
     }
     if left_out > 0 {
-        values.arena().budget.progress().note(&format!(
+        engine.budget().progress().note(&format!(
             "{left_out} of the sweep's {all} components have no stored value and are left out"
         ));
     }

@@ -2,25 +2,26 @@
 
 use rustc_hash::FxHashSet;
 
-use super::positions::exact;
-use crate::base::budget::Budget;
-use crate::base::error::{Result, error, fail};
-use crate::base::parallel;
-use crate::base::rows::{Cell, Sink, row};
-use crate::base::words::quote;
-use crate::eval::Evaluator;
-use crate::rules::Layout;
-use crate::rules::{Domineering, Konane, Player, Ruleset, options_within};
-use crate::value::{Arena, Id, Values};
+use super::studies::{Studies, exact};
+use crate::engine::{Engine, Position};
+use crate::error::{Error, Result, error, fail};
+use crate::platform::budget::Budget;
+use crate::platform::parallel;
+use crate::rules::{Layout, Player};
+use crate::text::rows::{Cell, Sink, row};
+use crate::text::words::quote;
+use crate::value::{Arena, Id};
 
 /// The cheap check gives up, and says so, past this many positions.
 const MAX_COUNTED: usize = 2_000_000;
 
 /// What lies on the first side.
 #[derive(Clone, Debug)]
-pub(crate) enum Boundary {
+#[non_exhaustive]
+pub enum Boundary {
     /// The first so many columns.
     AfterColumn(usize),
+    /// The first so many rows.
     AfterRow(usize),
     /// Names of squares or vertices.
     Sites(Vec<String>),
@@ -30,7 +31,7 @@ impl Boundary {
     pub(super) fn mask(&self, layout: &Layout) -> Result<Vec<bool>> {
         let sites = 0..layout.sites.len();
         let columns =
-            || layout.columns.ok_or_else(|| error!(Input, "this graph is no grid; give --part"));
+            || layout.columns.ok_or_else(|| error!(Input see "part", "this graph is no grid"));
         let check = |cut: usize, length: usize, noun: &str| match cut {
             1.. if cut < length => Ok(()),
             _ => fail!(Input, "a cut after {noun} {cut} of {length} leaves one side with nothing"),
@@ -56,39 +57,43 @@ impl Boundary {
 }
 
 /// A position and its two sides.
-pub(super) struct Cut<'a, P> {
-    whole: &'a P,
+pub(super) struct Halves<'a> {
+    whole: &'a Position,
     masks: [Vec<bool>; 2],
-    sides: [P; 2],
+    sides: [Position; 2],
 }
 
-fn restricted<P: Ruleset>(position: &P, keep: &[bool]) -> Result<P> {
-    position.restricted(keep).ok_or_else(no_sites::<P>)
+fn restricted(position: &Position, keep: &[bool]) -> Result<Position> {
+    position.restricted(keep).ok_or_else(|| no_sites(position))
 }
 
-pub(super) fn no_sites<P: Ruleset>() -> crate::base::error::Error {
-    error!(Input, "a position of {} has no squares or vertices to put a boundary between", P::NAME)
+pub(super) fn no_sites(position: &Position) -> Error {
+    error!(
+        Input,
+        "a position of {} has no squares or vertices to put a boundary between",
+        position.ruleset()
+    )
 }
 
-impl<'a, P: Ruleset> Cut<'a, P> {
-    pub(super) fn new(whole: &'a P, mask: Vec<bool>) -> Result<Self> {
+impl<'a> Halves<'a> {
+    pub(super) fn new(whole: &'a Position, mask: Vec<bool>) -> Result<Self> {
         let others: Vec<bool> = mask.iter().map(|keep| !keep).collect();
         let sides = [restricted(whole, &mask)?, restricted(whole, &others)?];
         Ok(Self { whole, masks: [mask, others], sides })
     }
 
     /// The whole's value, and the sum of the sides'.
-    pub(super) fn values(&self, evaluator: &Evaluator<P>) -> Result<(Id, Id)> {
+    pub(super) fn values(&self, engine: &Engine) -> Result<(Id, Id)> {
         let [first, second] = &self.sides;
-        let sum = evaluator.arena().add(evaluator.position(first)?, evaluator.position(second)?)?;
-        Ok((evaluator.position(self.whole)?, sum))
+        let sum = engine.arena().add(engine.id(first)?, engine.id(second)?)?;
+        Ok((engine.id(self.whole)?, sum))
     }
 
     /// A player's moves that are not a move on one side which leaves the other as it was.
-    pub(super) fn crossing(&self, budget: &Budget, player: Player) -> Result<Vec<P>> {
+    pub(super) fn crossing(&self, budget: &Budget, player: Player) -> Result<Vec<Position>> {
         let mut alone = FxHashSet::default();
         for side in 0..2 {
-            for after in options_within(budget, &self.sides[side], player)? {
+            for after in self.sides[side].options(budget, player)? {
                 budget.step_by(self.masks[0].len())?;
                 let mut sides = self.sides.clone();
                 sides[side] = restricted(&after, &self.masks[side])?;
@@ -96,7 +101,7 @@ impl<'a, P: Ruleset> Cut<'a, P> {
             }
         }
         let mut crossing = Vec::new();
-        for after in options_within(budget, self.whole, player)? {
+        for after in self.whole.options(budget, player)? {
             budget.step_by(self.masks[0].len())?;
             if !alone.contains(&[
                 restricted(&after, &self.masks[0])?,
@@ -110,12 +115,12 @@ impl<'a, P: Ruleset> Cut<'a, P> {
 }
 
 /// How many positions any sequence of moves reaches, if there are not too many.
-fn reachable<P: Ruleset>(arena: &Arena, start: &P) -> Result<Option<u64>> {
+fn reachable(arena: &Arena, start: &Position) -> Result<Option<u64>> {
     let mut seen = FxHashSet::from_iter([start.clone()]);
     let mut open = vec![start.clone()];
     while let Some(position) = open.pop() {
         for player in Player::BOTH {
-            position.moves(player, &mut |after| {
+            position.each_move(player, &mut |after| {
                 let size = after.size();
                 open.extend(seen.insert(after.clone()).then_some(after));
                 arena.budget.step_by(size)
@@ -145,98 +150,106 @@ fn verdict(arena: &Arena, (whole, sum): (Id, Id)) -> Result<Vec<Cell>> {
     ])
 }
 
-/// The error is the whole minus the sum. With `count_only`, no value is computed.
-pub(crate) fn split<P: Ruleset>(
-    values: &Values,
-    position: &P,
-    boundary: &Boundary,
-    count_only: bool,
-    sink: &mut dyn Sink,
-) -> Result<()> {
-    let arena = values.arena();
-    let layout = position.layout().ok_or_else(no_sites::<P>)?;
-    let cut = Cut::new(
-        position,
-        boundary.mask(&layout).map_err(|cause| cause.at(quote(&position.to_string())))?,
-    )?;
-    let mut crossing = Vec::new();
-    for player in Player::BOTH {
-        for after in cut.crossing(&arena.budget, player)? {
-            arena.budget.step_by(layout.sites.len())?;
-            crossing.push(format!("{}:{}", player.name(), layout.move_name(&after)));
+impl Studies<'_> {
+    /// Checks whether the two sides of a boundary are independent. The error is the whole minus the
+    /// sum. With `count_only`, no value is computed.
+    pub fn split(
+        self,
+        position: &Position,
+        boundary: &Boundary,
+        count_only: bool,
+        sink: &mut dyn Sink,
+    ) -> Result<()> {
+        let values = self.0.values();
+        let arena = values.arena();
+        let layout = position.layout().ok_or_else(|| no_sites(position))?;
+        let cut = Halves::new(
+            position,
+            boundary.mask(&layout).map_err(|cause| cause.at(quote(&position.to_string())))?,
+        )?;
+        let mut crossing = Vec::new();
+        for player in Player::BOTH {
+            for after in cut.crossing(&arena.budget, player)? {
+                arena.budget.step_by(layout.sites.len())?;
+                crossing.push(format!("{}:{}", player.name(), position.move_name(&after)));
+            }
         }
+        let whole = reachable(arena, position)?;
+        let product = reachable(arena, &cut.sides[0])?
+            .zip(reachable(arena, &cut.sides[1])?)
+            .map(|(a, b)| a * b);
+        let mut cells = match count_only {
+            true => vec![Cell::Null; VERDICT.split(' ').count()],
+            false => verdict(arena, cut.values(self.0)?)?,
+        };
+        let agree = whole.zip(product).map(|(whole, product)| whole == product);
+        cells.extend(row![crossing.len(), crossing.join(" "), whole, product, agree]);
+        sink.header(&format!(
+            "{VERDICT} crossing crossing_moves positions positions_product counts_agree"
+        ))?;
+        sink.row(cells)
     }
-    let whole = reachable(arena, position)?;
-    let product =
-        reachable(arena, &cut.sides[0])?.zip(reachable(arena, &cut.sides[1])?).map(|(a, b)| a * b);
-    let mut cells = match count_only {
-        true => vec![Cell::Null; VERDICT.split(' ').count()],
-        false => verdict(arena, cut.values(&Evaluator::new(values))?)?,
-    };
-    let agree = whole.zip(product).map(|(whole, product)| whole == product);
-    cells.extend(row![crossing.len(), crossing.join(" "), whole, product, agree]);
-    sink.columns(&format!(
-        "{VERDICT} crossing crossing_moves positions positions_product counts_agree"
-    ))?;
-    sink.row(cells)
 }
 
-/// Every column cut of the Domineering boards up to a size.
-pub(crate) fn cuts(
-    values: &Values,
-    (rows, columns): (usize, usize),
-    sink: &mut dyn Sink,
-) -> Result<()> {
-    let evaluator = Evaluator::<Domineering>::new(values);
-    sink.columns(&format!("board column {VERDICT}"))?;
-    for (rows, columns) in
-        (1..=rows).flat_map(|rows| (2..=columns).map(move |columns| (rows, columns)))
-    {
-        let name = format!("{rows}x{columns}");
-        let board: Domineering = name.parse()?;
-        for column in 1..columns {
-            let cut =
-                Cut::new(&board, Boundary::AfterColumn(column).mask(&board.board().layout())?)?;
-            sink.row(
-                [
-                    row![Cell::shape(&name), column],
-                    verdict(values.arena(), cut.values(&evaluator)?)?,
-                ]
-                .concat(),
-            )?;
+impl Studies<'_> {
+    /// Every column cut of the Domineering boards up to a size.
+    pub fn cuts(self, rows: usize, columns: usize, sink: &mut dyn Sink) -> Result<()> {
+        let values = self.0.values();
+        let rules = self.0.rules("domineering")?;
+        sink.header(&format!("board column {VERDICT}"))?;
+        for (rows, columns) in
+            (1..=rows).flat_map(|rows| (2..=columns).map(move |columns| (rows, columns)))
+        {
+            let name = format!("{rows}x{columns}");
+            let board = rules.parse(&name)?;
+            let layout = board.layout().ok_or_else(|| no_sites(&board))?;
+            for column in 1..columns {
+                let cut = Halves::new(&board, Boundary::AfterColumn(column).mask(&layout)?)?;
+                sink.row(
+                    [
+                        row![Cell::shape(&name), column],
+                        verdict(values.arena(), cut.values(self.0)?)?,
+                    ]
+                    .concat(),
+                )?;
+            }
         }
+        Ok(())
     }
-    Ok(())
 }
 
-/// Every Kōnane row with every place for a gap that leaves a square on each side. The gap belongs
-/// to neither side.
-pub(crate) fn gaps(values: &Values, length: usize, sink: &mut dyn Sink) -> Result<()> {
-    if !(3..=16).contains(&length) {
-        fail!(Limit, "a row of {length} is outside this study's range of 3 to 16");
+impl Studies<'_> {
+    /// Every Kōnane row with every place for a gap that leaves a square on each side. The gap belongs
+    /// to neither side.
+    pub fn gaps(self, length: usize, sink: &mut dyn Sink) -> Result<()> {
+        if !(3..=16).contains(&length) {
+            fail!(Limit, "a row of {length} is outside this study's range of 3 to 16");
+        }
+        let (arena, rules) = (self.0.arena(), self.0.rules("konane")?);
+        let kernel = self.0.kernel(&rules);
+        let value = |row: &str| kernel.value(&rules.parse(row)?);
+        sink.header("gap rows agree share same_outcome")?;
+        for gap in 1..length - 1 {
+            let squares = length - gap;
+            let counts = parallel::totals(3usize.pow(squares as u32), &|code| {
+                let stones: String = (0..squares as u32)
+                    .map(|at| ['.', 'x', 'o'][code / 3usize.pow(at) % 3])
+                    .collect();
+                (1..squares).try_fold([0; 3], |[rows, agree, same], at| {
+                    arena.budget.step()?;
+                    let (left, right) = stones.split_at(at);
+                    let whole = value(&[left, &".".repeat(gap), right].concat())?;
+                    let sum = arena.add(value(left)?, value(right)?)?;
+                    Ok([
+                        rows + 1,
+                        agree + u64::from(whole == sum),
+                        same + u64::from(arena.outcome(whole) == arena.outcome(sum)),
+                    ])
+                })
+            });
+            let [rows, agree, same] = counts?;
+            sink.row(row![gap, rows, agree, Cell::share(agree, rows), same])?;
+        }
+        Ok(())
     }
-    let (arena, evaluator) = (values.arena(), Evaluator::<Konane>::new(values));
-    let value = |row: &str| evaluator.position(&row.parse()?);
-    sink.columns("gap rows agree share same_outcome")?;
-    for gap in 1..length - 1 {
-        let squares = length - gap;
-        let counts = parallel::totals(3usize.pow(squares as u32), &|code| {
-            let stones: String =
-                (0..squares as u32).map(|at| ['.', 'x', 'o'][code / 3usize.pow(at) % 3]).collect();
-            (1..squares).try_fold([0; 3], |[rows, agree, same], at| {
-                arena.budget.step()?;
-                let (left, right) = stones.split_at(at);
-                let whole = value(&[left, &".".repeat(gap), right].concat())?;
-                let sum = arena.add(value(left)?, value(right)?)?;
-                Ok([
-                    rows + 1,
-                    agree + u64::from(whole == sum),
-                    same + u64::from(arena.outcome(whole) == arena.outcome(sum)),
-                ])
-            })
-        });
-        let [rows, agree, same] = counts?;
-        sink.row(row![gap, rows, agree, Cell::share(agree, rows), same])?;
-    }
-    Ok(())
 }

@@ -8,19 +8,26 @@ use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use super::dyadic::{Cut, Dyadic};
-use super::key::Key;
 use super::leaf::Leaf;
-use super::order::Verdicts;
 use super::profile::{self, Profile};
 use super::records::{Head, Id, IdTable, Kind, Records};
-use super::thermograph::Walls;
-use crate::base::budget::{Budget, Limits};
-use crate::base::error::Result;
-use crate::base::memo::Memo;
-use crate::base::memory::Meter;
+use super::verdicts::Verdicts;
+use crate::error::Result;
+use crate::platform::budget::{Budget, Limits};
+use crate::platform::memo::Memo;
+use crate::platform::memory::Meter;
 
 /// A list of options under construction.
 pub(crate) type Options = SmallVec<[Id; 24]>;
+
+/// The BLAKE3 hash of a canonical form, as `docs/format.md` defines it.
+pub(crate) type Key = [u8; 32];
+
+/// A tax and a stop at that tax.
+pub(crate) type Corner = (Dyadic, Dyadic);
+
+/// The Left walls of G and of −G, by their corners from tax 0 up to the temperature.
+pub(super) type Walls = [Vec<Corner>; 2];
 
 /// Leaves with more ups or a larger nimber list their options only on demand.
 const LISTED: u32 = 64;

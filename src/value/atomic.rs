@@ -6,8 +6,8 @@ use super::arena::Arena;
 use super::dyadic::Dyadic;
 use super::leaf::Leaf;
 use super::records::Id;
-use crate::base::error::{Result, fail};
-use crate::base::memo::Memo;
+use crate::error::{Result, fail};
+use crate::platform::memo::Memo;
 
 impl Arena {
     pub(crate) fn atomic_weight(&self, g: Id) -> Result<Id> {

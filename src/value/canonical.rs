@@ -7,8 +7,8 @@ use super::dyadic::Dyadic;
 use super::leaf::Leaf;
 use super::profile::{self, Profile};
 use super::records::Id;
-use crate::base::deeper;
-use crate::base::error::Result;
+use crate::error::Result;
+use crate::platform::deeper;
 
 impl Arena {
     /// The value of `{left | right}`.
@@ -35,7 +35,7 @@ impl Arena {
         if let Some(leaf) = self.as_nimber(first, second) {
             return self.leaf(leaf);
         }
-        let mut form = Form {
+        let mut form = Candidate {
             arena: self,
             lists: [first, second],
             profile: forced.map(profile::complete),
@@ -124,7 +124,7 @@ impl Arena {
 }
 
 /// A game G that is no number and has no id yet. Side 0 is G, and side 1 is −G.
-struct Form<'a> {
+struct Candidate<'a> {
     arena: &'a Arena,
     lists: [&'a [Id]; 2],
     profile: Option<Profile>,
@@ -132,7 +132,7 @@ struct Form<'a> {
     verdicts: FxHashMap<(Id, usize), bool>,
 }
 
-impl Form<'_> {
+impl Candidate<'_> {
     /// Most forms need fewer searches than this, and would only be slowed by remembering them.
     const FORGETFUL: usize = 24;
 

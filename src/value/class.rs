@@ -6,8 +6,8 @@ use std::str::FromStr;
 use super::arena::Arena;
 use super::dyadic::Dyadic;
 use super::records::Id;
-use crate::base::error::{Error, Result};
-use crate::base::words::choose;
+use crate::error::{Error, Result};
+use crate::text::words::choose;
 
 /// What kind of game a value is. It has the first class in this list that fits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::arena::Arena;
 use super::records::Id;
-use crate::base::error::{Result, fail};
+use crate::error::{Result, fail};
 
 /// Day 4 has more than 10^28 values.
 const LAST_DAY: u32 = 3;

@@ -5,8 +5,8 @@ use std::str::FromStr;
 
 use num_rational::Ratio;
 
-use crate::base::error::{Error, Result, error, fail};
-use crate::base::words::quote;
+use crate::error::{Error, Result, error, fail};
+use crate::text::words::quote;
 
 /// An exact fraction. Stops, means, temperatures and taxes have a power of two as denominator.
 pub type Rational = Ratio<i64>;
@@ -189,7 +189,7 @@ fn from_fraction(numerator: i128, denominator: i128, text: &str) -> Result<Dyadi
 }
 
 /// Reads `3`, `-3/2` or `1.25` as a numerator and a denominator.
-pub(crate) fn read_fraction(text: &str) -> Result<(i128, i128)> {
+fn read_fraction(text: &str) -> Result<(i128, i128)> {
     let digits = |part: &str| -> Result<i128> {
         if part.is_empty() || !part.bytes().all(|byte| byte.is_ascii_digit()) {
             fail!(Input, "{} is not a number such as 2, -3/2 or 1.25", quote(text));
@@ -217,4 +217,15 @@ impl FromStr for Dyadic {
         let (numerator, denominator) = read_fraction(text.trim())?;
         from_fraction(numerator, denominator, text)
     }
+}
+
+/// Reads a number written as `2`, `-3/7` or `1.25`, exactly.
+pub fn parse_number(text: &str) -> Result<Rational> {
+    let (numerator, denominator) = read_fraction(text.trim())?;
+    if denominator == 0 {
+        fail!(Input, "{} divides by zero", quote(text));
+    }
+    let (numerator, denominator) = Ratio::new(numerator, denominator).into_raw();
+    let parts = i64::try_from(numerator).ok().zip(i64::try_from(denominator).ok());
+    parts.map(Rational::from).ok_or_else(overflow)
 }

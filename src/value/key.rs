@@ -1,11 +1,8 @@
 //! Names for values that do not depend on the arena or on the order of work.
 
-use super::arena::{Arena, Options};
+use super::arena::{Arena, Key, Options};
 use super::records::Id;
-use crate::base::error::Result;
-
-/// The BLAKE3 hash of a canonical form, as `docs/format.md` defines it.
-pub(crate) type Key = [u8; 32];
+use crate::error::Result;
 
 impl Arena {
     pub(crate) fn key(&self, g: Id) -> Result<Key> {

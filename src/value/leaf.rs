@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::dyadic::{Cut, Dyadic};
-use crate::base::error::{Result, error, fail};
+use crate::error::{Result, error, fail};
 
 /// The largest nimber whose options are ever listed.
 const MAX_LISTED_NIMBER: u32 = 4096;

@@ -20,17 +20,17 @@ mod sum;
 mod tests;
 mod thermal;
 mod thermograph;
+mod verdicts;
 
 pub use class::Class;
-pub use dyadic::Rational;
+pub use dyadic::{Rational, parse_number};
 pub use order::Outcome;
 pub use public::{Thermograph, Value, Values};
 
-pub(crate) use arena::{Arena, Options};
+pub(crate) use arena::{Arena, Corner, Options};
 pub(crate) use days::check_day;
-pub(crate) use dyadic::{Dyadic, read_fraction};
+pub(crate) use dyadic::Dyadic;
 pub(crate) use leaf::Leaf;
-pub(crate) use parse::Answer;
+pub(crate) use parse::Meaning;
 pub(crate) use records::{Id, IdTable};
 pub(crate) use thermal::check_tax;
-pub(crate) use thermograph::Corner;

@@ -7,9 +7,9 @@ use super::dyadic::Dyadic;
 use super::leaf::Leaf;
 use super::records::Id;
 use super::scan::Scanner;
-use crate::base::deeper;
-use crate::base::error::{Result, error, fail};
-use crate::base::words::{advice, count, quote};
+use crate::error::{Result, error, fail};
+use crate::platform::deeper;
+use crate::text::words::{advice, count, quote};
 
 const MAX_DEPTH: usize = 100_000;
 
@@ -39,7 +39,7 @@ const COMPARISONS: [(&str, &[Option<Ordering>]); 7] = [
 
 /// What an expression comes to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Answer {
+pub(crate) enum Meaning {
     Game(Id),
     Truth(bool),
 }
@@ -48,12 +48,12 @@ pub(crate) enum Answer {
 pub(crate) type Positions<'a> = &'a dyn Fn(&str, &str) -> Result<Id>;
 
 impl Arena {
-    pub(crate) fn calculate(&self, text: &str, positions: Positions<'_>) -> Result<Answer> {
+    pub(crate) fn calculate(&self, text: &str, positions: Positions<'_>) -> Result<Meaning> {
         let mut parser = Parser { arena: self, scan: Scanner::new(text), positions, depth: 0 };
         let g = parser.sum()?;
         let answer = match COMPARISONS.iter().find(|(sign, _)| parser.scan.eat(sign)) {
-            Some((_, holds)) => Answer::Truth(holds.contains(&self.compare(g, parser.sum()?)?)),
-            None => Answer::Game(g),
+            Some((_, holds)) => Meaning::Truth(holds.contains(&self.compare(g, parser.sum()?)?)),
+            None => Meaning::Game(g),
         };
         let at = parser.scan.skip();
         match parser.scan.peek() {
@@ -61,7 +61,7 @@ impl Arena {
             Some('}' | ')') => {
                 Err(parser.scan.place(at, error!(Input, "this bracket closes nothing")))
             }
-            Some(_) if matches!(answer, Answer::Truth(_)) => Err(parser.scan.expected("the end")),
+            Some(_) if matches!(answer, Meaning::Truth(_)) => Err(parser.scan.expected("the end")),
             Some(_) => Err(parser.scan.expected("+, - or a comparison")),
         }
     }
@@ -70,8 +70,8 @@ impl Arena {
     pub(crate) fn parse(&self, text: &str) -> Result<Id> {
         let no_positions = |_: &str, _: &str| fail!(Input, "a position cannot stand in a value");
         match self.calculate(text, &no_positions)? {
-            Answer::Game(g) => Ok(g),
-            Answer::Truth(_) => fail!(Input, "{} is a comparison, not a value", quote(text)),
+            Meaning::Game(g) => Ok(g),
+            Meaning::Truth(_) => fail!(Input, "{} is a comparison, not a value", quote(text)),
         }
     }
 
@@ -330,7 +330,7 @@ impl Parser<'_> {
     }
 }
 
-fn unknown_word(name: &str) -> crate::base::error::Error {
+fn unknown_word(name: &str) -> crate::error::Error {
     match name {
         "on" | "off" | "dud" | "over" | "under" | "upon" | "pass" => {
             error!(Input, "{name} is loopy, and gamecat handles short games only")

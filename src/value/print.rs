@@ -6,8 +6,8 @@ use super::arena::Arena;
 use super::dyadic::Dyadic;
 use super::leaf::Leaf;
 use super::records::Id;
-use crate::base::deeper;
-use crate::base::error::{Result, error};
+use crate::error::{Result, error};
+use crate::platform::deeper;
 
 /// The longest text of a value, in bytes. Text can be exponentially larger than the form.
 const MAX_TEXT: usize = 16 << 20;

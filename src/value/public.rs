@@ -4,9 +4,14 @@ use std::cmp::Ordering;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU32;
 
-use super::{Arena, Class, Corner, Dyadic, Id, Leaf, Outcome, Rational};
-use crate::base::budget::Limits;
-use crate::base::error::Result;
+use super::arena::{Arena, Corner};
+use super::class::Class;
+use super::dyadic::{Dyadic, Rational};
+use super::leaf::Leaf;
+use super::order::Outcome;
+use super::records::Id;
+use crate::error::Result;
+use crate::platform::budget::Limits;
 
 /// A game's canonical form, as a handle into the [`Values`] that made it.
 ///
@@ -88,7 +93,8 @@ impl Values {
         Self::try_new(limits).expect("memory for an empty arena")
     }
 
-    pub(crate) fn try_new(limits: Limits) -> Result<Self> {
+    /// As [`with_limits`](Self::with_limits), with an error in place of a panic.
+    pub fn try_new(limits: Limits) -> Result<Self> {
         use std::sync::atomic::Ordering::Relaxed;
         static TAGS: AtomicU32 = AtomicU32::new(0);
         let tag = TAGS.fetch_update(Relaxed, Relaxed, |tag| tag.checked_add(1));
@@ -126,6 +132,16 @@ impl Values {
         self.arena.budget.restart_clock();
     }
 
+    /// Replaces the timeout and the memory limit, for all that is built on these values.
+    pub fn set_limits(&self, timeout: Option<std::time::Duration>, max_memory: Option<u64>) {
+        self.arena.budget.adjust(timeout, max_memory);
+    }
+
+    /// The limits for other values that are to stop when these do.
+    pub fn remaining(&self) -> Limits {
+        self.arena.budget.remaining()
+    }
+
     /// The game in which nobody can move.
     pub fn zero(&self) -> Value {
         self.wrap(Id::ZERO)
@@ -157,6 +173,11 @@ impl Values {
         self.arena.text(self.id(g))
     }
 
+    /// The text of a value, unless it is longer than so many bytes.
+    pub fn text_within(&self, g: Value, bytes: usize) -> Result<Option<String>> {
+        self.arena.text_within(self.id(g), bytes)
+    }
+
     /// Left's options and Right's options in the canonical form.
     pub fn options(&self, g: Value) -> Result<(Vec<Value>, Vec<Value>)> {
         let sides = self.arena.options(self.id(g))?;
@@ -166,6 +187,11 @@ impl Values {
     /// `g + h`. For a difference, add `-h`.
     pub fn add(&self, g: Value, h: Value) -> Result<Value> {
         self.wrapped(self.arena.add(self.id(g), self.id(h)))
+    }
+
+    /// So many copies of `g`, or of its negative.
+    pub fn multiple(&self, g: Value, times: i64) -> Result<Value> {
+        self.wrapped(self.arena.multiple(self.id(g), times))
     }
 
     /// How `g` compares with `h`, or `None` if they are confused.

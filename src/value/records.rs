@@ -12,10 +12,10 @@ use parking_lot::Mutex;
 
 use super::leaf::Leaf;
 use super::profile::{Lanes, Profile};
-use crate::base::block::{Block, HUGE_PAGE};
-use crate::base::error::{Result, fail};
-use crate::base::memory::{Charge, Meter};
-use crate::base::table::Table;
+use crate::error::{Result, fail};
+use crate::platform::block::{Block, HUGE_PAGE};
+use crate::platform::memory::{Charge, Meter};
+use crate::platform::table::WordTable;
 
 const UNIT: usize = 16;
 const FLAG_BITS: u32 = 3;
@@ -84,12 +84,12 @@ impl std::ops::Neg for Id {
     }
 }
 
-/// A [`Table`] of ids. Only ids go in, so no other number can come out as one.
-pub(crate) struct IdTable(Table);
+/// A [`WordTable`] of ids. Only ids go in, so no other number can come out as one.
+pub(crate) struct IdTable(WordTable);
 
 impl IdTable {
     pub(crate) fn new(meter: &Meter) -> Self {
-        Self(Table::new(meter))
+        Self(WordTable::new(meter))
     }
 
     #[inline(always)]
@@ -135,7 +135,7 @@ pub(super) struct Records {
     free: Mutex<(usize, Vec<Block>, Charge)>,
     /// A bit for each unit at which a record starts.
     #[cfg(debug_assertions)]
-    starts: crate::base::block::Words,
+    starts: crate::platform::block::Words,
 }
 
 fn leaf_offset(options: usize) -> usize {

@@ -1,7 +1,7 @@
 //! A cursor over an expression, and errors that point into it.
 
-use crate::base::error::{Error, Result, error};
-use crate::base::words::quote;
+use crate::error::{Error, Result, error};
+use crate::text::words::quote;
 
 pub(super) struct Scanner<'a> {
     text: &'a str,

@@ -3,8 +3,8 @@
 use super::arena::{Arena, Options};
 use super::dyadic::Dyadic;
 use super::records::Id;
-use crate::base::deeper;
-use crate::base::error::Result;
+use crate::error::Result;
+use crate::platform::deeper;
 
 impl Arena {
     #[inline]

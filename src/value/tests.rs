@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use super::{Arena, Class, Dyadic, Id, Leaf, Outcome};
-use crate::base::budget::Limits;
-use crate::base::error::ErrorKind;
-use crate::base::random::Random;
+use crate::error::ErrorKind;
+use crate::platform::budget::Limits;
+use crate::platform::random::Random;
 
 /// Game forms as they are given: nothing is simplified.
 #[derive(Default)]

@@ -4,7 +4,7 @@ use super::arena::{Arena, Options};
 use super::dyadic::Dyadic;
 use super::leaf::Leaf;
 use super::records::Id;
-use crate::base::error::{Result, fail};
+use crate::error::{Result, fail};
 
 pub(crate) fn check_tax(tax: Dyadic) -> Result<Dyadic> {
     if tax < Dyadic::ZERO {

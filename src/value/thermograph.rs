@@ -2,16 +2,10 @@
 
 use std::sync::Arc;
 
-use super::arena::Arena;
+use super::arena::{Arena, Corner, Walls};
 use super::dyadic::Dyadic;
 use super::records::Id;
-use crate::base::error::Result;
-
-/// A tax and a stop at that tax.
-pub(crate) type Corner = (Dyadic, Dyadic);
-
-/// The Left walls of G and of −G, by their corners from tax 0 up to the temperature.
-pub(super) type Walls = [Vec<Corner>; 2];
+use crate::error::Result;
 
 /// A continuous line through corners, level after the last. Its slopes are 0 and one of ±1.
 fn height(line: &[Corner], tax: Dyadic) -> Result<Dyadic> {

@@ -10,7 +10,9 @@ mod budgets;
 mod crashes;
 mod damage;
 mod figures;
+mod first_release;
 mod jobs;
+mod library;
 #[cfg(unix)]
 mod manual;
 mod pictures;
@@ -18,6 +20,7 @@ mod promises;
 mod ranks;
 mod readings;
 mod records;
+mod rooms;
 #[cfg(unix)]
 mod sharing;
 mod solving;

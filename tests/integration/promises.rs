@@ -1,4 +1,4 @@
-//! What a release must keep: the interface, old files, and the direction of imports.
+//! What a release must keep: the interface and old files.
 //!
 //! A snapshot may only gain lines. `UPDATE_SNAPSHOTS=1 cargo test promises` adds them.
 
@@ -120,7 +120,7 @@ fn offers(item: &Item) -> Option<(String, Vec<String>)> {
     })
 }
 
-fn sources() -> impl Iterator<Item = (std::path::PathBuf, String)> {
+pub fn sources() -> impl Iterator<Item = (std::path::PathBuf, String)> {
     let files = project_files("src")
         .into_iter()
         .filter(|path| path.extension().is_some_and(|it| it == "rs"));
@@ -148,6 +148,41 @@ fn the_library_offers_what_it_did() {
         offers.into_iter().map(move |offer| format!("{owner}: {offer}"))
     });
     check_snapshot("library.txt", lines.chain(exported.clone()).collect());
+}
+
+/// The source does not show what macros implement, or which types can cross threads.
+#[test]
+#[ignore = "needs rustdoc, and takes a minute"]
+fn the_types_have_the_traits_that_they_did() {
+    let target = in_project("target/api");
+    let mut rustdoc = std::process::Command::new(env!("CARGO"));
+    rustdoc
+        .args(["rustdoc", "--locked", "--lib", "--no-default-features", "--target-dir"])
+        .arg(&target);
+    rustdoc.args(["--", "-Z", "unstable-options", "--output-format", "json"]);
+    // Only this crate is let use the unstable option.
+    let settings = [("RUSTC_BOOTSTRAP", "gamecat"), ("CARGO_PROFILE_DEV_OPT_LEVEL", "0")];
+    crate::support::succeeds(rustdoc.envs(settings).current_dir(in_project("")));
+    let docs: serde_json::Value =
+        serde_json::from_slice(&std::fs::read(target.join("doc/gamecat.json")).unwrap()).unwrap();
+    let line = |item: &serde_json::Value| {
+        let it = item["inner"]
+            .get("impl")
+            .filter(|it| it["blanket_impl"].is_null() && it["is_negative"] == false)?;
+        let [owner, name] = [&it["for"]["resolved_path"], &it["trait"]]
+            .map(|path| path["path"].as_str()?.rsplit("::").next());
+        let is_promised =
+            |name: &&str| it["is_synthetic"] == false || ["Send", "Sync"].contains(name);
+        Some(format!(
+            "{}: is {}",
+            owner?,
+            name.filter(is_promised).filter(|name| !name.starts_with("Structural"))?
+        ))
+    };
+    check_snapshot(
+        "traits.txt",
+        docs["index"].as_object().unwrap().values().filter_map(line).collect(),
+    );
 }
 
 /// Every command with its help, the program itself first.
@@ -253,24 +288,4 @@ fn a_file_of_format_1_opens_whole_and_grows() {
         folder.digest(file)
     });
     assert_eq!(grown[0], grown[1]);
-}
-
-#[test]
-fn imports_point_down_the_layers() {
-    let layers =
-        ["base", "value", "rules", "eval", "store", "play", "ingest", "study", "render", "cli"];
-    let apart = [("rules", "value"), ("play", "store"), ("render", "store")];
-    let mut checked = 0;
-    for (path, text) in sources().filter(|(path, _)| !path.ends_with("tests.rs")) {
-        let within = path.strip_prefix(in_project("src")).unwrap();
-        let Some(own) = layers.iter().position(|layer| within.starts_with(layer)) else { continue };
-        for (other, name) in layers.iter().enumerate() {
-            let allowed = other <= own && !apart.contains(&(layers[own], name));
-            assert!(allowed || !text.contains(&format!("crate::{name}")), "{within:?} uses {name}");
-        }
-        assert!(!text.contains("crate::{"), "{within:?} must name each layer that it uses");
-        assert!(layers[own] == "store" || !text.contains("rusqlite"), "{within:?} uses SQL");
-        checked += 1;
-    }
-    assert!(checked > 100);
 }

@@ -195,7 +195,7 @@ fn merge_keeps_what_the_target_says_of_itself() {
 fn a_failed_merge_spares_a_file_that_another_has_begun() {
     let folder = Folder::new();
     folder.run("sweep one.db --player random --boards 3x3");
-    folder.run("sweep two.db --player random --boards 3x3 --seed 2");
+    folder.run("sweep two.db --player random --boards 3x3");
     folder.run("ship one.db locked.db");
     // The merge waits at its input while the target comes into being.
     let lock = folder.sql("locked.db");
@@ -246,7 +246,7 @@ fn a_reader_that_may_not_write_follows_a_growing_file_through_a_link() {
 fn a_job_that_stores_nothing_leaves_a_shipped_file_as_it_is() {
     let folder = Folder::standard();
     folder.run("ship c.db part.db --reach 5");
-    folder.run("sweep other.db --player random --boards 3x3 --seed 2");
+    folder.run("sweep other.db --player random --boards 3x3");
     folder.write(
         "old.db",
         fs::read(crate::support::in_project("tests/fixtures/format-1.db")).unwrap(),
@@ -268,7 +268,7 @@ fn a_job_that_stores_nothing_leaves_a_shipped_file_as_it_is() {
         assert_eq!(folder.listing(), before, "{job}");
     }
     for job in ["merge c.db other.db", "sweep c.db --player random --seed 9"] {
-        folder.refuses(job, 1, &["seed"]);
+        folder.refuses(job, 1, &["choose another name"]);
         assert_eq!(folder.listing(), before, "{job}");
     }
 }

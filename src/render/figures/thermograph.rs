@@ -1,7 +1,7 @@
 //! Thermographs as books draw them: the tax upwards, and greater values to the left.
 
 use crate::render::scene::{Anchor, FONT, Ink, Label, Mark, Point, Scene};
-use crate::study::figures::Walls;
+use crate::study::figures::Thermogram;
 use crate::value::{Corner, Dyadic};
 
 /// The numbers that have room for a label, preferring those that come first.
@@ -21,7 +21,7 @@ fn ticks(
 
 /// All on one pair of axes, with one scale on both so that walls slope at 45°. `extent` is the
 /// longer axis's length, and a small picture goes without a legend.
-pub(in crate::render) fn thermographs(games: &[&Walls], extent: f64) -> Scene {
+pub(in crate::render) fn thermographs(games: &[&Thermogram], extent: f64) -> Scene {
     let captions: Vec<String> = games.iter().map(|game| Label::of(&game.1).plain()).collect();
     let mut scene = Scene::new(format!("Thermograph of {}", captions.join(" and ")));
     let walls = || games.iter().flat_map(|game| &game.0);
@@ -60,7 +60,8 @@ pub(in crate::render) fn thermographs(games: &[&Walls], extent: f64) -> Scene {
     }
     if extent > 150.0 {
         scene.text((left, top - FONT), Label::words("tax"), Anchor::Middle);
-        let entry = |(series, game): (usize, &&Walls)| (Ink::series(series), Label::of(&game.1));
+        let entry =
+            |(series, game): (usize, &&Thermogram)| (Ink::series(series), Label::of(&game.1));
         scene.legend((left, 2.6 * FONT), games.iter().enumerate().map(entry));
     }
     scene

@@ -1,12 +1,20 @@
 //! The graph6 format of nauty: a vertex count, then the upper triangle of the adjacency matrix by
 //! columns, all in groups of six bits that are each written as a character from `?` up.
 
-use super::Edges;
-use super::notation::check_vertices;
-use crate::base::error::{Result, fail};
-use crate::base::words::{count, quote};
+use super::painted::Edges;
+use crate::error::{Result, fail};
+use crate::text::words::{count, quote};
 
 const BIAS: u8 = b'?';
+
+pub(super) const MAX_VERTICES: usize = 512;
+
+pub(super) fn check_vertices(vertices: usize) -> Result<usize> {
+    if vertices > MAX_VERTICES {
+        fail!(Limit, "{vertices} vertices pass the limit of {MAX_VERTICES}");
+    }
+    Ok(vertices)
+}
 
 fn pairs(vertices: usize) -> impl Iterator<Item = (u16, u16)> {
     (1..vertices as u16).flat_map(|b| (0..b).map(move |a| (a, b)))

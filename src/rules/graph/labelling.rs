@@ -1,13 +1,15 @@
 //! Numbering a graph's vertices so that isomorphic graphs become equal.
 
 use std::collections::BTreeSet;
+use std::panic;
 
 use canonical_form::Canonize;
 use smallvec::{SmallVec, smallvec};
 
-use super::{Graph, Marks, OPEN};
-use crate::base::budget::checkpoint;
-use crate::base::{parallel, scatter};
+use super::painted::{Graph, Marks, OPEN};
+use crate::error::{Error, Result};
+use crate::platform::budget::checkpoint;
+use crate::platform::{parallel, scatter};
 
 impl Graph {
     /// The graph in which vertex v is called `name(v)`.
@@ -24,8 +26,12 @@ impl Canonize for Graph {
     }
 
     fn apply_morphism(&self, names: &[usize]) -> Self {
-        // The search cannot be cancelled, but it comes here at each of its leaves.
-        checkpoint(self.marks.len() + self.edges.len());
+        // The search cannot be cancelled, but it comes here at each leaf, and can be unwound.
+        if let Err(cause) = checkpoint(self.marks.len() + self.edges.len())
+            && cfg!(panic = "unwind")
+        {
+            panic::resume_unwind(Box::new(cause));
+        }
         self.renamed(|vertex| names[vertex])
     }
 
@@ -40,8 +46,11 @@ impl Canonize for Graph {
 }
 
 /// The true canonical labelling. Stored keys depend on it, which is why its crate is pinned.
-pub(crate) fn canonical(graph: &Graph) -> Graph {
-    graph.canonical()
+pub(crate) fn canonical(graph: &Graph) -> Result<Graph> {
+    panic::catch_unwind(|| graph.canonical()).map_err(|payload| match payload.downcast::<Error>() {
+        Ok(cause) => *cause,
+        Err(payload) => panic::resume_unwind(payload),
+    })
 }
 
 /// A relabelling by a few rounds of colour refinement and no search, and whether the colours were
@@ -113,9 +122,9 @@ fn in_order(graph: &Graph, colours: Colours) -> Graph {
 
 /// The connected graphs on `size` vertices, once each. Every one is a smaller one with a vertex
 /// added, because a spanning tree has a leaf.
-pub(crate) fn connected_graphs(size: usize) -> Vec<Graph> {
+pub(crate) fn connected_graphs(size: usize) -> Result<Vec<Graph>> {
     if size <= 1 {
-        return vec![Graph::new(smallvec![OPEN], smallvec![]); size];
+        return Ok(vec![Graph::new(smallvec![OPEN], smallvec![]); size]);
     }
     let new = size as u16 - 1;
     let distinct = |mut graphs: Vec<Graph>| {
@@ -133,14 +142,14 @@ pub(crate) fn connected_graphs(size: usize) -> Vec<Graph> {
     };
     // Sorted sets, a slice at a time, keep the memory small and the checks frequent.
     let mut rough = BTreeSet::new();
-    for smaller in connected_graphs(size - 1).chunks(64) {
-        checkpoint(usize::MAX);
-        rough.extend(parallel::map(smaller, extend).into_iter().flatten().flatten());
+    for smaller in connected_graphs(size - 1)?.chunks(64) {
+        checkpoint(usize::MAX)?;
+        rough.extend(parallel::map(smaller, extend)?.into_iter().flatten());
     }
     let mut exact = BTreeSet::new();
     for graphs in Vec::from_iter(rough).chunks(4096) {
-        checkpoint(usize::MAX);
-        exact.extend(parallel::map(graphs, |graph| Ok(canonical(graph))).into_iter().flatten());
+        checkpoint(usize::MAX)?;
+        exact.extend(parallel::map(graphs, canonical)?);
     }
-    exact.into_iter().collect()
+    Ok(exact.into_iter().collect())
 }

@@ -5,21 +5,14 @@ use std::str::FromStr;
 
 use smallvec::smallvec;
 
-use super::{Edges, Graph, MARKS, OPEN, graph6};
-use crate::base::error::{Error, Result, error, fail};
-use crate::base::words::{advice, count, quote};
+use super::graph6::{self, MAX_VERTICES, check_vertices};
+use super::painted::{Edges, Graph, MARKS, OPEN};
+use crate::error::{Error, Result, error, fail};
 use crate::rules::grid::board::{Board, FREE, write_rows};
+use crate::text::words::{advice, count, quote};
 
-const MAX_VERTICES: usize = 512;
 const FAMILIES: [&str; 8] = ["path", "cycle", "star", "complete", "bowtie", "grid", "edges", "g6"];
 const LEGEND: &str = "a vertex is . (unpainted), L or R (painted), or l or r (open to one player)";
-
-pub(super) fn check_vertices(vertices: usize) -> Result<usize> {
-    if vertices > MAX_VERTICES {
-        fail!(Limit, "{vertices} vertices pass the limit of {MAX_VERTICES}");
-    }
-    Ok(vertices)
-}
 
 fn mark(character: u8) -> Option<u8> {
     let character = match character {

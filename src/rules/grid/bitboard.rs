@@ -6,7 +6,8 @@
 use std::fmt;
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 
-use super::board::{BLOCKED, Board, FREE};
+pub(crate) const FREE: u8 = b'.';
+pub(crate) const BLOCKED: u8 = b'#';
 
 pub(crate) trait Bits:
     Copy
@@ -100,29 +101,9 @@ pub(crate) trait Bitboard: Copy {
         }
     }
 
-    fn from_board(board: &Board) -> Self {
-        let empty = Self::empty(board.rows(), board.columns());
-        let mut bits = Self::Bits::NONE;
-        for (row, squares) in board.squares.chunks(board.columns()).enumerate() {
-            for (column, &square) in squares.iter().enumerate() {
-                bits = bits | if square == FREE { empty.square(row, column) } else { Bits::NONE };
-            }
-        }
-        empty.with(bits)
-    }
-
     #[inline(always)]
     fn character(self, row: usize, column: usize) -> u8 {
         if self.bits() & self.square(row, column) == Bits::NONE { BLOCKED } else { FREE }
-    }
-
-    fn to_board(self) -> Board {
-        let (rows, columns) = self.dimensions();
-        let mut board = Board::filled(rows, columns, BLOCKED);
-        board
-            .places()
-            .for_each(|(at, row, column)| board.squares[at] = self.character(row, column));
-        board
     }
 
     fn write(self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

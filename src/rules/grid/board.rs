@@ -6,12 +6,11 @@ use smallvec::{SmallVec, smallvec};
 
 use super::bitboard::{Bitboard, Bits};
 use super::tile::Tile;
-use crate::base::error::{Result, fail};
-use crate::base::words::{count, quote};
-use crate::rules::Layout;
+use crate::error::{Result, fail};
+use crate::text::words::{count, quote};
 
-pub(crate) const FREE: u8 = b'.';
-pub(crate) const BLOCKED: u8 = b'#';
+pub(crate) use super::bitboard::{BLOCKED, FREE};
+
 pub(crate) const LEFT: u8 = b'x';
 pub(crate) const RIGHT: u8 = b'o';
 
@@ -81,6 +80,26 @@ impl Board {
         for (squares, line) in board.squares.chunks_mut(columns).zip(lines) {
             (0..columns).filter(|c| line << c >> 63 == 1).for_each(|c| squares[c] = FREE);
         }
+        board
+    }
+
+    pub(crate) fn to_bits<B: Bitboard>(&self) -> B {
+        let empty = B::empty(self.rows(), self.columns());
+        let mut bits = B::Bits::NONE;
+        for (row, squares) in self.squares.chunks(self.columns()).enumerate() {
+            for (column, &square) in squares.iter().enumerate() {
+                bits = bits | if square == FREE { empty.square(row, column) } else { Bits::NONE };
+            }
+        }
+        empty.with(bits)
+    }
+
+    pub(crate) fn from_bits(bits: impl Bitboard) -> Self {
+        let (rows, columns) = bits.dimensions();
+        let mut board = Self::filled(rows, columns, BLOCKED);
+        board
+            .places()
+            .for_each(|(at, row, column)| board.squares[at] = bits.character(row, column));
         board
     }
 
@@ -280,10 +299,6 @@ impl Board {
     pub(crate) fn distinct_images(&self, images: u8) -> u32 {
         let fixed = (0..images).filter(|&image| self.image(image) == *self).count();
         u32::from(images) / fixed as u32
-    }
-
-    pub(crate) fn layout(&self) -> Layout {
-        Layout { sites: self.squares.to_vec(), columns: Some(self.columns()), edges: None }
     }
 
     pub(crate) fn restricted(&self, keep: &[bool]) -> Self {

@@ -2,7 +2,6 @@
 
 pub(crate) mod bitboard;
 pub(crate) mod board;
-pub(crate) mod pieces;
 pub(crate) mod polyomino;
 pub(crate) mod strip;
 pub(crate) mod tile;

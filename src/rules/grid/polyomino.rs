@@ -2,8 +2,8 @@
 //! remembers none of them.
 
 use super::board::Step;
-use crate::base::error::Result;
-use crate::rules::tuning::Fit;
+use crate::error::Result;
+use crate::rules::geometry::Fit;
 
 /// The most squares in a shape: it may spread this far to either side within 64 columns.
 pub(crate) const MAX_SIZE: usize = 30;
@@ -13,7 +13,7 @@ const STEM: usize = 7;
 const ORIGIN: u8 = 31;
 
 /// A finished shape: its width, and its rows with the first column in the highest bit.
-pub(crate) type Visit<'a> = &'a mut dyn FnMut(usize, &[u64]) -> Result<()>;
+pub(crate) type ShapeVisitor<'a> = &'a mut dyn FnMut(usize, &[u64]) -> Result<()>;
 
 /// A partial shape, standing for every shape that grows from it.
 #[derive(Clone)]
@@ -56,7 +56,7 @@ pub(crate) fn stems(size: usize, steps: &'static [Step], fit: Option<Fit>) -> Re
 }
 
 impl Stem {
-    pub(crate) fn shapes(&self, visit: Visit<'_>) -> Result<()> {
+    pub(crate) fn shapes(&self, visit: ShapeVisitor<'_>) -> Result<()> {
         self.clone().grow(0, &mut |stem| {
             let (rows, first, last) = stem.extent;
             let mut lines = [0; MAX_SIZE];

@@ -2,8 +2,7 @@
 
 use std::fmt;
 
-use super::bitboard::Bitboard;
-use super::board::{BLOCKED, FREE};
+use super::bitboard::{BLOCKED, Bitboard, FREE};
 
 const FIRST_COLUMN: u64 = 0x8080_8080_8080_8080;
 const LAST_COLUMN: u64 = FIRST_COLUMN >> 7;

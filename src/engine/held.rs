@@ -1,0 +1,232 @@
+//! Erasing the type of rules and of their positions.
+
+use std::any::Any;
+use std::cmp::Ordering;
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::sync::{Arc, Weak};
+
+use super::any::{AnyGame, AnyRules, Kernel, Node, Position, Visit};
+use super::erased::Erased;
+use super::kernel::{Compiled, orbit};
+use crate::error::{Result, fail};
+use crate::rules::{Fit, Geometry, Layout, Medium, Player, Reductions, Regions, Rules, Shorthand};
+use crate::value::Values;
+
+type MakeKernel<R> = fn(Arc<Bundle<R>>, &Values) -> Arc<dyn Kernel>;
+
+struct Bundle<R> {
+    rules: Arc<R>,
+    own: Weak<Self>,
+    kernel: MakeKernel<R>,
+}
+
+struct Held<R: Rules> {
+    bundle: Arc<Bundle<R>>,
+    position: R::Position,
+}
+
+impl AnyRules {
+    /// Your own rules, ready for an [`Engine`](crate::Engine).
+    pub fn new<R: Rules>(rules: R) -> Self {
+        Self::with_kernel(rules, |bundle, values| {
+            let rules = bundle.rules.clone();
+            Arc::new(Compiled::new(rules, values, Arc::new(move |position| bundle.wrap(position))))
+        })
+    }
+
+    /// As [`new`](Self::new), with no evaluator, solver or player compiled for this type. That
+    /// saves much code, and costs an allocation for each position.
+    pub fn light<R: Rules>(rules: R) -> Self {
+        Self::with_kernel(rules, |bundle, values| Erased::kernel(Some(Self(bundle)), values))
+    }
+
+    fn with_kernel<R: Rules>(rules: R, kernel: MakeKernel<R>) -> Self {
+        Self(Arc::new_cyclic(|own| Bundle { rules: Arc::new(rules), own: own.clone(), kernel }))
+    }
+}
+
+impl<R: Rules> Bundle<R> {
+    fn shared(&self) -> Arc<Self> {
+        self.own.upgrade().expect("it is reached through an Arc")
+    }
+
+    #[inline(never)]
+    fn wrap(&self, position: R::Position) -> Position {
+        Position(Arc::new(Held { bundle: self.shared(), position }))
+    }
+}
+
+impl<R: Rules> AnyGame for Bundle<R> {
+    fn name(&self) -> &str {
+        self.rules.name()
+    }
+
+    fn summary(&self) -> &str {
+        self.rules.summary()
+    }
+
+    fn parse(&self, text: &str) -> Result<Position> {
+        self.rules.parse(text).map(|position| self.wrap(position))
+    }
+
+    fn batches(&self, size: usize, fit: Option<Fit>) -> Result<Vec<Regions<'_, Position>>> {
+        let mut batches = Vec::<Regions<'_, Position>>::new();
+        for batch in self.rules.batches(size, fit)? {
+            batches.push(Box::new(move |visit| batch(&mut |region| visit(self.wrap(region)))));
+        }
+        Ok(batches)
+    }
+
+    fn max_reach(&self, fit: Option<Fit>) -> usize {
+        self.rules.max_reach(fit)
+    }
+
+    fn medium(&self) -> Medium<'_> {
+        self.rules.geometry().map_or(Medium::Other, Geometry::medium)
+    }
+
+    fn search_limits(&self) -> (usize, usize) {
+        self.rules.geometry().map_or((12, usize::MAX), Geometry::search_limits)
+    }
+
+    fn has_bounds(&self) -> bool {
+        self.rules.bounds().is_some()
+    }
+
+    fn has_costly_forms(&self) -> bool {
+        self.rules.reductions().has_costly_forms()
+    }
+
+    fn adopt(&self, position: &dyn Any) -> Position {
+        self.wrap(
+            position.downcast_ref::<R::Position>().expect("a position of these rules").clone(),
+        )
+    }
+
+    fn kernel(&self, values: &Values) -> Arc<dyn Kernel> {
+        (self.kernel)(self.shared(), values)
+    }
+}
+
+impl<R: Rules> Held<R> {
+    fn own_rules(&self) -> &R {
+        &self.bundle.rules
+    }
+
+    fn wrap(&self, position: R::Position) -> Position {
+        self.bundle.wrap(position)
+    }
+}
+
+impl<R: Rules> fmt::Display for Held<R> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.position.fmt(f)
+    }
+}
+
+impl<R: Rules> Node for Held<R> {
+    fn kind(&self) -> &dyn AnyGame {
+        &*self.bundle
+    }
+
+    fn rules(&self) -> AnyRules {
+        AnyRules(self.bundle.clone())
+    }
+
+    fn inner(&self) -> &dyn Any {
+        &self.position
+    }
+
+    fn order(&self, other: &dyn Node) -> Ordering {
+        match other.inner().downcast_ref() {
+            Some(other) => self.position.cmp(other),
+            None => self.inner().type_id().cmp(&other.inner().type_id()),
+        }
+    }
+
+    fn feed(&self, mut hasher: &mut dyn Hasher) {
+        self.position.hash(&mut hasher);
+    }
+
+    fn size(&self) -> usize {
+        self.own_rules().size(&self.position)
+    }
+
+    fn moves(&self, player: Player, needed: bool, visit: Visit<'_>) -> Result<()> {
+        let visit = &mut |after| visit(self.wrap(after));
+        match needed {
+            true => self.own_rules().needed_moves(&self.position, player, visit),
+            false => self.own_rules().moves(&self.position, player, visit),
+        }
+    }
+
+    fn move_name(&self, after: &Position) -> String {
+        let own = after.0.inner().downcast_ref();
+        own.map_or_else(
+            || after.to_string(),
+            |after| self.own_rules().move_name(&self.position, after),
+        )
+    }
+
+    fn doubt(&self, text: &str) -> Option<String> {
+        self.own_rules().doubt(text, &self.position)
+    }
+
+    fn components(&self, visit: Visit<'_>) -> Result<()> {
+        self.own_rules().components(&self.position, &mut |part| visit(self.wrap(part)))
+    }
+
+    fn oriented(&self) -> Result<Position> {
+        self.own_rules().oriented(&self.position).map(|form| self.wrap(form))
+    }
+
+    fn negative(&self) -> Result<Option<Position>> {
+        Ok(self.own_rules().negative(&self.position)?.map(|form| self.wrap(form)))
+    }
+
+    fn images(&self) -> Option<u32> {
+        self.own_rules().images(&self.position)
+    }
+
+    fn orbit(&self) -> Result<(u32, bool)> {
+        orbit(self.own_rules(), &self.position)
+    }
+
+    fn normalize(&self) -> Result<(Position, bool)> {
+        self.own_rules().normalize(&self.position).map(|(form, negated)| (self.wrap(form), negated))
+    }
+
+    fn quick_form(&self) -> Option<(Position, bool)> {
+        let (form, negated) = self.own_rules().reductions().quick_form(&self.position)?;
+        Some((self.wrap(form), negated))
+    }
+
+    fn integer(&self) -> Option<i64> {
+        self.own_rules().reductions().integer(&self.position)
+    }
+
+    fn word(&self) -> Option<u64> {
+        self.own_rules().reductions().word(&self.position)
+    }
+
+    fn layout(&self) -> Option<Layout> {
+        self.own_rules().geometry()?.layout(&self.position)
+    }
+
+    fn picture(&self) -> Option<Layout> {
+        self.own_rules().geometry()?.picture(&self.position)
+    }
+
+    fn restricted(&self, keep: &[bool]) -> Option<Position> {
+        Some(self.wrap(self.own_rules().geometry()?.restricted(&self.position, keep)?))
+    }
+
+    fn history(&self, board: Option<(usize, usize)>) -> Result<Option<(Player, Vec<Position>)>> {
+        let Some(geometry) = self.own_rules().geometry() else {
+            fail!(Input, "this game does not start from an empty board");
+        };
+        let wrapped = |game: Vec<_>| game.into_iter().map(|position| self.wrap(position)).collect();
+        Ok(geometry.history(&self.position, board)?.map(|(first, game)| (first, wrapped(game))))
+    }
+}

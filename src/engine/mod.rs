@@ -1,0 +1,27 @@
+//! Any ruleset behind one object.
+//!
+//! Only the evaluator, the solver and the players are compiled for each kind of position. This
+//! room erases that kind, so that everything above it is compiled once.
+
+mod any;
+mod erased;
+mod facade;
+mod held;
+mod kernel;
+mod opponent;
+mod playouts;
+mod queries;
+mod question;
+mod registry;
+mod shelf;
+
+pub use any::{AnyRules, Position};
+pub use facade::{Answer, Engine, Move};
+pub use opponent::Opponent;
+pub use playouts::Playouts;
+pub use queries::{Filter, Region};
+pub use question::{Part, Question, Solution};
+pub use shelf::{Source, Statistics};
+
+pub(crate) use any::{Advice, Contestant, Findings, Kernel, Met};
+pub(crate) use erased::Erased;

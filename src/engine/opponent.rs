@@ -1,0 +1,76 @@
+//! The built-in players, against a person or against each other.
+
+use super::any::{AnyRules, Contestant, Position};
+use super::facade::Engine;
+use super::playouts::Playouts;
+use crate::error::{Result, fail};
+use crate::platform::parallel;
+use crate::platform::random::Random;
+use crate::play::{Style, play_out};
+use crate::rules::Player;
+
+/// A built-in player for one game, from [`Engine::opponent`].
+pub struct Opponent {
+    rules: AnyRules,
+    contestant: Box<dyn Contestant>,
+    random: Random,
+}
+
+impl Opponent {
+    fn check(&self, position: &Position) -> Result<()> {
+        if !position.rules().is(&self.rules) {
+            fail!(
+                Input,
+                "this player plays {}, and {position:?} has other rules",
+                self.rules.name()
+            );
+        }
+        Ok(())
+    }
+
+    /// The position after its move, or `None` if it has none.
+    pub fn choose(&mut self, position: &Position, player: Player) -> Result<Option<Position>> {
+        self.check(position)?;
+        self.contestant.choose(position, player, &mut self.random, None)
+    }
+
+    /// Whether `player` wins moving first. Only the perfect player can tell.
+    pub fn foresees_win(&self, position: &Position, player: Player) -> Result<Option<bool>> {
+        self.check(position).and_then(|()| self.contestant.foresees_win(position, player))
+    }
+}
+
+impl Engine {
+    /// A player for the game that starts from this position.
+    pub fn opponent(&self, start: &Position, style: Style, seed: u64) -> Result<Opponent> {
+        let contestant = self.kernel(&start.rules()).contestant(style, start.size())?;
+        Ok(Opponent { rules: start.rules(), contestant, random: Random::new(seed, "terminal", 0) })
+    }
+
+    /// How many games each of two players wins. The first is Left, unless they `swap` sides after
+    /// every two games, so that each starts as often on each side.
+    pub fn play_match(
+        &self,
+        styles: [Style; 2],
+        playouts: &Playouts,
+        swap: bool,
+    ) -> Result<[u64; 2]> {
+        let (kernel, progress) = (self.kernel(&playouts.rules()?), self.budget().progress());
+        let [first, second] = styles.map(|style| kernel.contestant(style, playouts.largest()));
+        let (players, mut wins) = ([first?, second?], [0, 0]);
+        progress.stage("playing", playouts.count());
+        for start in &playouts.starts {
+            let won = parallel::totals(start.games as usize, &|game| {
+                let (left, (board, deal)) =
+                    (usize::from(swap && game / 2 % 2 == 1), playouts.deal(start, game as u32));
+                let winner = play_out(board, deal, &mut |position, player, random| {
+                    players[left ^ player as usize].choose(position, player, random, None)
+                })?;
+                progress.advance(1);
+                Ok(if winner as usize == left { [1, 0] } else { [0, 1] })
+            })?;
+            wins = [wins[0] + won[0], wins[1] + won[1]];
+        }
+        Ok(wins)
+    }
+}

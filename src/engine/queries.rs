@@ -1,0 +1,159 @@
+//! Asking a catalogue for its reports and its regions.
+
+use super::any::AnyRules;
+use super::facade::Engine;
+use crate::error::{Result, fail};
+use crate::store::{Catalogue, Conditions, Report};
+use crate::text::rows::{Sink, Table};
+use crate::text::words::{advice, quote};
+use crate::value::{Class, Dyadic, Rational, Value, Values};
+
+/// A region of a catalogue.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Region {
+    /// Its text.
+    pub shape: String,
+    /// Its squares, vertices or counters.
+    pub size: usize,
+    /// `None` if play met it and nobody has computed it.
+    pub value: Option<Value>,
+}
+
+/// Conditions for [`Engine::find`], which must all hold. By default there are none.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Filter {
+    /// By default Domineering, or else the first that the file got.
+    pub ruleset: Option<String>,
+    /// Worth exactly this.
+    pub value: Option<Value>,
+    /// Of this class.
+    pub class: Option<Class>,
+    /// Of exactly this temperature.
+    pub temperature: Option<Rational>,
+    /// Of this temperature or more.
+    pub min_temperature: Option<Rational>,
+    /// Of more than this temperature.
+    pub hotter_than: Option<Rational>,
+    /// Of this size or more.
+    pub min_size: Option<u32>,
+    /// Of this size or less.
+    pub max_size: Option<u32>,
+    /// At most this many.
+    pub limit: Option<usize>,
+}
+
+impl Catalogue {
+    /// The rows of a report.
+    pub fn report(&self, report: &Report) -> Result<Table> {
+        let engine = Engine::new(&Values::try_new(Default::default())?);
+        Table::collect(|sink| engine.report(self, report, sink))
+    }
+}
+
+impl Engine {
+    /// The name under which a catalogue has a ruleset, or would have it. With no name, Domineering
+    /// or else the file's first.
+    pub fn ruleset_in(&self, catalogue: &Catalogue, name: Option<&str>) -> Result<String> {
+        let (known, default) = (catalogue.rulesets()?, AnyRules::default());
+        let has = |name: &str| known.iter().any(|known| known == name);
+        let Some(name) = name else {
+            let first = known.first().filter(|_| !has(default.name()));
+            return Ok(first.map_or(default.name(), |name| name).into());
+        };
+        match self.rules(name) {
+            _ if has(name) => Ok(name.into()),
+            Ok(rules) => Ok(rules.name().into()),
+            Err(_) => {
+                let built_in = AnyRules::built_in().iter().map(AnyRules::name);
+                let advice =
+                    advice(name, &Vec::from_iter(known.iter().map(|name| &**name).chain(built_in)));
+                fail!(
+                    NotFound,
+                    "{} has no ruleset {}; {advice}",
+                    catalogue.path().display(),
+                    quote(name)
+                )
+            }
+        }
+    }
+
+    /// A report with its ruleset named as the catalogue names it.
+    pub(crate) fn settled(&self, catalogue: &Catalogue, report: &Report) -> Result<Report> {
+        Ok(report.clone().ruleset(&self.ruleset_in(catalogue, report.ruleset.as_deref())?))
+    }
+
+    /// Gives `sink` the rows of a report as they come.
+    pub fn report(
+        &self,
+        catalogue: &Catalogue,
+        report: &Report,
+        sink: &mut dyn Sink,
+    ) -> Result<()> {
+        catalogue.stream(&self.settled(catalogue, report)?, self.values(), sink)
+    }
+
+    /// Passes `visit` every region of a ruleset up to a size, smallest first.
+    pub fn regions(
+        &self,
+        catalogue: &Catalogue,
+        ruleset: &str,
+        reach: usize,
+        visit: &mut dyn FnMut(Region) -> Result<()>,
+    ) -> Result<()> {
+        catalogue.each_page(self.values(), ruleset, 0..=reach, |page| {
+            page.into_iter().try_for_each(|region| {
+                let value = region.value.map(|g| self.values().wrap(g));
+                visit(Region { shape: region.shape, size: region.squares as usize, value })
+            })
+        })
+    }
+
+    /// Passes `visit` the regions that match, smallest first. Where one value is asked for, each
+    /// is turned so that it has that value.
+    pub fn find(
+        &self,
+        catalogue: &Catalogue,
+        filter: &Filter,
+        visit: &mut dyn FnMut(Region) -> Result<()>,
+    ) -> Result<()> {
+        let (values, ruleset) =
+            (self.values(), self.ruleset_in(catalogue, filter.ruleset.as_deref())?);
+        let (rules, mut any) = (self.rules_in(catalogue, &ruleset)?, filter.limit == Some(0));
+        let dyadic = |number: Option<Rational>| number.map(Dyadic::try_from).transpose();
+        let conditions = Conditions {
+            value: filter.value.map(|g| values.id(g)),
+            class: filter.class,
+            temperature: dyadic(filter.temperature)?,
+            min_temperature: dyadic(filter.min_temperature)?,
+            hotter_than: dyadic(filter.hotter_than)?,
+            min_squares: filter.min_size,
+            max_squares: filter.max_size,
+            limit: filter.limit,
+        };
+        catalogue.find(values, &ruleset, &conditions, |mut found| {
+            any = true;
+            if conditions.value.is_some_and(|wanted| wanted != found.value)
+                && let Some(rules) = &rules
+                && let Some(negative) = rules.stored(&found.shape)?.negative()?
+            {
+                (found.shape, found.value) =
+                    (negative.oriented(self.budget())?.to_string(), -found.value);
+            }
+            visit(Region {
+                shape: found.shape,
+                size: found.squares as usize,
+                value: Some(values.wrap(found.value)),
+            })
+        })?;
+        if !any {
+            let path = catalogue.path().display();
+            self.budget().progress().note(&match catalogue.reach_of(&ruleset)? {
+                0 => format!("nothing matches, but {path} is complete to no size of {ruleset}"),
+                reach => format!("nothing matches; {path} is complete to size {reach} in {ruleset}, and a larger region may"),
+            });
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,78 @@
+//! Deciding a sum of Domineering regions at a glance: by bands, and then by counting.
+
+use super::bands::Bands;
+use super::position::Squares;
+use super::reserve::Reserve;
+use crate::error::Result;
+use crate::rules::{Bounds, Estimate, Glance, Player, Rest};
+
+#[derive(Default)]
+pub(super) struct DominoBounds(Bands);
+
+impl DominoBounds {
+    /// A bound for `player`, if every part has one.
+    #[inline]
+    fn estimate(
+        &self,
+        parts: &[Squares],
+        player: Player,
+        rest: &dyn Rest<Squares>,
+    ) -> Result<Option<Estimate>> {
+        let mut total = Estimate::default();
+        for part in parts {
+            let Some(lines) = part.lines(player) else { return Ok(None) };
+            total = total + self.0.estimate(&lines, &|band| rest.appraise(band))?;
+        }
+        Ok(Some(total + rest.estimate(player)?))
+    }
+}
+
+fn reserve(parts: &[Squares], player: Player) -> Option<Reserve> {
+    parts.iter().try_fold(Reserve::default(), |mut total, part| {
+        total += part.reserve(player)?;
+        Some(total)
+    })
+}
+
+impl Bounds<Squares> for DominoBounds {
+    fn glance(
+        &self,
+        parts: &[Squares],
+        player: Player,
+        rest: &dyn Rest<Squares>,
+    ) -> Result<Option<Glance>> {
+        let (opponent, mut promise) = (player.opponent(), 0);
+        if let Some(own) = self.estimate(parts, player, rest)? {
+            if own.wins_first() {
+                return Ok(Some(Glance::Wins(true)));
+            }
+            if let Some(other) = self.estimate(parts, opponent, rest)? {
+                if other.wins_second() {
+                    return Ok(Some(Glance::Wins(false)));
+                }
+                // It is the opponent's bound that will have to end the search.
+                promise = own.mean - 2 * other.mean;
+            }
+        }
+        let (Some(own), Some(other)) = (reserve(parts, player), reserve(parts, opponent)) else {
+            return Ok(None);
+        };
+        // The parts are at most -margin for the opponent, and the rest at most its ceiling.
+        let (ceiling, floor) = (rest.ceiling(player), -rest.ceiling(opponent));
+        if ceiling <= other.margin_second().into() {
+            return Ok(Some(Glance::Wins(false)));
+        }
+        let wins_in_the_rest = ceiling + i64::from(own.margin_second()) > 0;
+        if wins_in_the_rest
+            || own.margin_first().is_some_and(|margin| floor + i64::from(margin) >= 0)
+        {
+            return Ok(Some(Glance::Wins(true)));
+        }
+        let counted = 3 * rest.stop(player) + i64::from(own.promise() - other.promise());
+        Ok(Some(Glance::Open(promise + 2 * counted)))
+    }
+
+    fn has_cheap_moves(&self, region: &Squares) -> bool {
+        !matches!(region, Squares::Board(_))
+    }
+}

@@ -1,0 +1,15 @@
+//! Domineering. Left places a domino on two free squares in a column, Right on two in a row.
+//!
+//! Mirror flips keep a region's value and transposing negates it.
+
+mod areas;
+pub(crate) mod bands;
+mod bounds;
+mod bridges;
+mod history;
+mod position;
+pub(crate) mod reserve;
+mod rules;
+
+pub(crate) use position::Squares;
+pub(crate) use rules::Dominoes;

@@ -1,0 +1,287 @@
+//! Domineering boards, in a word where they fit one.
+
+use std::fmt;
+use std::str::FromStr;
+
+use super::areas;
+use super::reserve::Reserve;
+use crate::error::{Error, Result};
+use crate::rules::Player;
+use crate::rules::grid::bitboard::{Bitboard, Bits};
+use crate::rules::grid::board::{BLOCKED, Board, FREE, ORTHOGONAL};
+use crate::rules::grid::strip::Strip;
+use crate::rules::grid::tile::Tile;
+use crate::rules::until_error;
+
+/// Always the first variant that the board's dimensions fit, so that equal boards are equal.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Squares {
+    Tile(Tile),
+    Strip(Strip),
+    Board(Box<Board>),
+}
+
+/// The rows of a board of up to 16×16, each with its first column in the highest bit.
+pub(crate) type BitRows = smallvec::SmallVec<[u16; 16]>;
+
+/// Evaluates `fast` for either kind of bitboard, and `general` for a board that fits neither.
+macro_rules! by_size {
+    ($position:expr, $bitboard:ident => $fast:expr, $board:ident => $general:expr) => {
+        match $position {
+            &Squares::Tile($bitboard) => $fast,
+            &Squares::Strip($bitboard) => $fast,
+            Squares::Board($board) => $general,
+        }
+    };
+}
+
+/// A bitboard that can become a position.
+pub(super) trait Fitted: Bitboard {
+    fn position(self) -> Squares;
+    /// Some of its squares, in their own bounding box.
+    fn part(self, bits: Self::Bits) -> Squares;
+}
+
+impl Fitted for Tile {
+    #[inline(always)]
+    fn position(self) -> Squares {
+        Squares::Tile(self)
+    }
+
+    #[inline(always)]
+    fn part(self, bits: u64) -> Squares {
+        Self::trimmed(bits).position()
+    }
+}
+
+impl Fitted for Strip {
+    #[inline(always)]
+    fn position(self) -> Squares {
+        Squares::Strip(self)
+    }
+
+    fn part(self, bits: u128) -> Squares {
+        let (rows, columns, lines) = self.boxed(bits);
+        Squares::from_lines(rows, columns, lines)
+    }
+}
+
+impl Squares {
+    pub(crate) fn from_board(board: Board) -> Self {
+        if Tile::fits(board.rows(), board.columns()) {
+            board.to_bits::<Tile>().position()
+        } else if Strip::fits(board.rows(), board.columns()) {
+            board.to_bits::<Strip>().position()
+        } else {
+            Self::Board(Box::new(board))
+        }
+    }
+
+    /// From rows of at most 64 squares, each with its first column in the highest bit.
+    #[inline(always)]
+    pub(crate) fn from_lines(
+        rows: usize,
+        columns: usize,
+        lines: impl Iterator<Item = u64>,
+    ) -> Self {
+        if Tile::fits(rows, columns) {
+            let bits = lines.zip(0..).fold(0, |bits, (line, row)| bits | line >> (8 * row));
+            Tile::empty(rows, columns).with(bits).position()
+        } else if Strip::fits(rows, columns) {
+            Strip::from_lines(rows, columns, lines).position()
+        } else {
+            Self::from_board(Board::from_lines(rows, columns, lines))
+        }
+    }
+
+    /// Up to four of [`Self::lines`] in a word, the first in the highest bits.
+    pub(crate) fn band(rows: u64) -> Self {
+        Self::from_lines(4, 16, (0..4).map(|row| rows << (16 * row) & 0xffff << 48))
+    }
+
+    pub(crate) fn board(&self) -> Board {
+        by_size!(self, bitboard => Board::from_bits(bitboard), board => (**board).clone())
+    }
+
+    fn dimensions(&self) -> (usize, usize) {
+        by_size!(self, bitboard => bitboard.dimensions(), board => (board.rows(), board.columns()))
+    }
+
+    pub(crate) fn transposed(&self) -> Self {
+        match self {
+            Squares::Tile(tile) => tile.transposed().position(),
+            Squares::Strip(strip) => strip.transposed().position(),
+            Squares::Board(board) => Self::from_board(board.image(4)),
+        }
+    }
+
+    #[inline(never)]
+    fn normalize_large(&self) -> (Self, bool) {
+        let (rows, columns) = self.dimensions();
+        let kept = (rows <= columns).then(|| (self.oriented(), false));
+        let turned = (rows >= columns).then(|| (self.transposed().oriented(), true));
+        kept.into_iter().chain(turned).min().expect("one side is no longer than the other")
+    }
+
+    #[inline(always)]
+    pub(crate) fn moves(
+        &self,
+        player: Player,
+        visit: &mut impl FnMut(Self) -> Result<()>,
+    ) -> Result<()> {
+        let vertical = player == Player::Left;
+        by_size!(self,
+            bitboard => {
+                let free = bitboard.bits();
+                place(bitboard, free & bitboard.back(free, vertical), vertical, visit)
+            },
+            board => placements(board, vertical).try_for_each(|covered| {
+                let mut after = board.clone();
+                covered.into_iter().for_each(|at| after.squares[at] = BLOCKED);
+                visit(Self::Board(after))
+            })
+        )
+    }
+
+    #[inline(always)]
+    pub(crate) fn size(&self) -> usize {
+        by_size!(self,
+            bitboard => bitboard.bits().count() as usize,
+            board => board.squares.iter().filter(|&&square| square == FREE).count()
+        )
+    }
+
+    #[inline(always)]
+    pub(crate) fn components(&self, visit: &mut impl FnMut(Self) -> Result<()>) -> Result<()> {
+        by_size!(self,
+            bitboard => {
+                let mut rest = bitboard.bits() & bitboard.around(bitboard.bits());
+                while rest != 0 {
+                    let component = bitboard.flood(rest.last(), rest);
+                    rest ^= component;
+                    visit(bitboard.part(component))?;
+                }
+                Ok(())
+            },
+            board => {
+                let visit = |part: Board| if part.squares.len() > 1 { visit(Self::from_board(part)) } else { Ok(()) };
+                until_error(visit, |visit| board.parts(ORTHOGONAL, &[FREE], BLOCKED, visit))
+            }
+        )
+    }
+
+    pub(crate) fn oriented(&self) -> Self {
+        by_size!(self,
+            bitboard => bitboard.oriented().position(),
+            board => Self::from_board(board.least_image(0..4))
+        )
+    }
+
+    pub(crate) fn images(&self) -> u32 {
+        by_size!(self,
+            bitboard => 4 / bitboard.flips().iter().filter(|&&f| f == bitboard.bits()).count() as u32,
+            board => board.distinct_images(4)
+        )
+    }
+
+    /// The image that is no taller than wide and has the least text.
+    #[inline(always)]
+    pub(crate) fn normalize(&self) -> (Self, bool) {
+        match *self {
+            Squares::Tile(tile) => {
+                let (tile, negated) = tile.normalize();
+                (tile.position(), negated)
+            }
+            _ => self.normalize_large(),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn word(&self) -> Option<u64> {
+        if let Squares::Tile(tile) = *self { Some(tile.bits()) } else { None }
+    }
+
+    #[inline]
+    pub(crate) fn integer(&self) -> Option<i64> {
+        match self.dimensions() {
+            (rows, 1) => Some(rows as i64 / 2),
+            (1, columns) => Some(-(columns as i64 / 2)),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn reserve(&self, player: Player) -> Option<Reserve> {
+        by_size!(self, bitboard => Some(areas::reserve(bitboard, player == Player::Left)), _board => None)
+    }
+
+    #[inline(always)]
+    pub(crate) fn lines(&self, player: Player) -> Option<BitRows> {
+        let (rows, columns) = self.dimensions();
+        let turned = (player == Player::Right).then(|| self.transposed());
+        match *turned.as_ref().unwrap_or(self) {
+            Squares::Tile(tile) => {
+                let lines = std::array::from_fn(|row| {
+                    (tile.bits().unbounded_shl(8 * row as u32) >> 48) as u16 & 0xff00
+                });
+                Some(BitRows::from_buf_and_len(lines, tile.dimensions().0))
+            }
+            Squares::Strip(strip) if rows.max(columns) <= 16 => {
+                Some(strip.lines(strip.bits()).map(|line| (line >> 48) as u16).collect())
+            }
+            _ => None,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn sensible_moves(
+        &self,
+        player: Player,
+        visit: &mut impl FnMut(Self) -> Result<()>,
+    ) -> Result<()> {
+        let vertical = player == Player::Left;
+        by_size!(self,
+            bitboard => place(bitboard, areas::sensible(bitboard, vertical), vertical, visit),
+            _board => self.moves(player, visit)
+        )
+    }
+}
+
+/// Passes `visit` the position after a domino is placed on each of these first squares.
+#[inline(always)]
+fn place<B: Fitted>(
+    board: B,
+    firsts: B::Bits,
+    vertical: bool,
+    visit: &mut impl FnMut(Squares) -> Result<()>,
+) -> Result<()> {
+    for first in firsts.each() {
+        visit(board.with(board.bits() ^ first ^ board.forth(first, vertical)).position())?;
+    }
+    Ok(())
+}
+
+/// The two squares of each legal placement.
+fn placements(board: &Board, vertical: bool) -> impl Iterator<Item = [usize; 2]> {
+    let step = if vertical { (1, 0) } else { (0, 1) };
+    let pairs = board.places().filter_map(move |(at, row, column)| {
+        board.ray((row, column), step).next().map(|next| [at, next.0])
+    });
+    pairs.filter(|pair| pair.iter().all(|&at| board.squares[at] == FREE))
+}
+
+impl FromStr for Squares {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let read = |square| (square == FREE || square == BLOCKED).then_some(square);
+        let legend = "Domineering has . for a free square and # for a blocked one";
+        Board::parse(text, read, legend).map(Self::from_board)
+    }
+}
+
+impl fmt::Display for Squares {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        by_size!(self, bitboard => bitboard.write(f), board => board.fmt(f))
+    }
+}

@@ -1,0 +1,167 @@
+//! Domineering as the engine meets it.
+
+use super::bounds::DominoBounds;
+use super::position::Squares;
+use super::{bridges, history};
+use crate::error::Result;
+use crate::rules::grid::board::{BLOCKED, FREE, ORTHOGONAL};
+use crate::rules::grid::polyomino::{self, Stem};
+use crate::rules::{
+    Bounds, Bridge, Fit, Geometry, Layout, Medium, Player, Reductions, Regions, Rules,
+};
+
+pub(crate) struct Dominoes;
+
+impl Rules for Dominoes {
+    type Position = Squares;
+
+    fn name(&self) -> &str {
+        "domineering"
+    }
+
+    fn summary(&self) -> &str {
+        "Left places dominoes vertically, and Right horizontally"
+    }
+
+    fn parse(&self, text: &str) -> Result<Squares> {
+        text.parse()
+    }
+
+    #[inline(always)]
+    fn size(&self, board: &Squares) -> usize {
+        board.size()
+    }
+
+    #[inline(always)]
+    fn moves(
+        &self,
+        board: &Squares,
+        player: Player,
+        visit: &mut impl FnMut(Squares) -> Result<()>,
+    ) -> Result<()> {
+        board.moves(player, visit)
+    }
+
+    #[inline(always)]
+    fn components(
+        &self,
+        board: &Squares,
+        visit: &mut impl FnMut(Squares) -> Result<()>,
+    ) -> Result<()> {
+        board.components(visit)
+    }
+
+    fn oriented(&self, region: &Squares) -> Result<Squares> {
+        Ok(region.oriented())
+    }
+
+    fn negative(&self, region: &Squares) -> Result<Option<Squares>> {
+        Ok(Some(region.transposed()))
+    }
+
+    fn images(&self, region: &Squares) -> Option<u32> {
+        Some(region.images())
+    }
+
+    #[inline(always)]
+    fn normalize(&self, region: &Squares) -> Result<(Squares, bool)> {
+        Ok(region.normalize())
+    }
+
+    fn batches(&self, size: usize, fit: Option<Fit>) -> Result<Vec<Regions<'_, Squares>>> {
+        if size < 2 {
+            return Ok(Vec::new());
+        }
+        let batch = |stem: Stem| -> Regions<'_, Squares> {
+            Box::new(move |visit| {
+                stem.shapes(&mut |columns, lines| {
+                    // The least text cannot start with a row that is greater than its last.
+                    if lines[0] > lines[lines.len() - 1] {
+                        return Ok(());
+                    }
+                    let shape = Squares::from_lines(lines.len(), columns, lines.iter().copied());
+                    if shape.normalize().0 == shape { visit(shape) } else { Ok(()) }
+                })
+            })
+        };
+        Ok(polyomino::stems(size, ORTHOGONAL, fit)?.into_iter().map(batch).collect())
+    }
+
+    fn max_reach(&self, _: Option<Fit>) -> usize {
+        polyomino::MAX_SIZE
+    }
+
+    #[inline(always)]
+    fn reductions(&self) -> &impl Reductions<Squares> {
+        self
+    }
+
+    fn bounds(&self) -> Option<Box<dyn Bounds<Squares>>> {
+        Some(Box::new(DominoBounds::default()))
+    }
+
+    fn geometry(&self) -> Option<&dyn Geometry<Squares>> {
+        Some(self)
+    }
+}
+
+impl Reductions<Squares> for Dominoes {
+    #[inline(always)]
+    fn integer(&self, region: &Squares) -> Option<i64> {
+        region.integer()
+    }
+
+    #[inline(always)]
+    fn bridges(
+        &self,
+        region: &Squares,
+        splits: &mut impl FnMut(Bridge<Squares>) -> Result<bool>,
+    ) -> Result<()> {
+        match region {
+            &Squares::Tile(tile) => bridges::small(tile, splits),
+            &Squares::Strip(strip) => bridges::small(strip, splits),
+            Squares::Board(board) => bridges::large(board, splits),
+        }
+    }
+
+    #[inline(always)]
+    fn sensible_moves(
+        &self,
+        region: &Squares,
+        player: Player,
+        visit: &mut impl FnMut(Squares) -> Result<()>,
+    ) -> Option<Result<()>> {
+        Some(region.sensible_moves(player, visit))
+    }
+
+    #[inline(always)]
+    fn word(&self, region: &Squares) -> Option<u64> {
+        region.word()
+    }
+}
+
+impl Geometry<Squares> for Dominoes {
+    fn medium(&self) -> Medium<'_> {
+        Medium::Grid { contents: &[FREE], steps: ORTHOGONAL, padding: BLOCKED }
+    }
+
+    fn layout(&self, board: &Squares) -> Option<Layout> {
+        Some(Layout::from(&board.board()))
+    }
+
+    fn restricted(&self, board: &Squares, keep: &[bool]) -> Option<Squares> {
+        Some(Squares::from_board(board.board().restricted(keep)))
+    }
+
+    fn search_limits(&self) -> (usize, usize) {
+        (30, 36)
+    }
+
+    fn history(
+        &self,
+        position: &Squares,
+        board: Option<(usize, usize)>,
+    ) -> Result<Option<(Player, Vec<Squares>)>> {
+        history::covered(position, board)
+    }
+}

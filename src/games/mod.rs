@@ -1,0 +1,9 @@
+//! The built-in games, each with all that is peculiar to it.
+
+pub(crate) mod amazons;
+pub(crate) mod clobber;
+pub(crate) mod cutcake;
+pub(crate) mod domineering;
+pub(crate) mod konane;
+pub(crate) mod painting;
+pub(crate) mod stones;

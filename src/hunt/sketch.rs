@@ -1,0 +1,291 @@
+//! Small random changes to a position, for searches. They know geometry and nothing of values.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::engine::{AnyRules, Position};
+use crate::error::Result;
+use crate::platform::random::Random;
+use crate::rules::grid::board::{FREE, MAX_SQUARES, STEPS};
+use crate::rules::{Fit, Layout, Medium};
+
+/// The most squares or vertices that one arm adds.
+const LONGEST_ARM: usize = 8;
+
+type Square = (i32, i32);
+
+/// A component with a few random changes, or a fresh small one if there is no `parent`. A change
+/// may part the position, and then the largest part is kept. `None` if nothing is left.
+pub(crate) fn vary(
+    rules: &AnyRules,
+    parent: Option<&Position>,
+    random: &mut Random,
+) -> Result<Option<Position>> {
+    let layout = parent.and_then(Position::layout);
+    let changes = if parent.is_some() { [1, 1, 1, 2, 2, 3][random.below(6)] } else { 4 };
+    let text = match rules.medium() {
+        Medium::Grid { contents, padding, .. } => {
+            let mut grid = GridSketch::new(layout, contents, random);
+            grid.vary(changes, random);
+            grid.text(padding)
+        }
+        Medium::Graph => {
+            let mut graph = GraphSketch::new(layout);
+            (0..changes).for_each(|_| graph.change(random));
+            graph.text()
+        }
+        Medium::Other => {
+            let regions =
+                rules.regions((parent.map_or(2, Position::size) + random.below(5)).max(3) - 2)?;
+            return Ok((!regions.is_empty()).then(|| random.pick(&regions).clone()));
+        }
+    };
+    // A sketch fails to parse only by being empty or past a limit of size.
+    let parts = rules.parse(&text).map_or(Ok(Vec::new()), |position| position.components())?;
+    Ok(parts.into_iter().max_by_key(Position::size))
+}
+
+/// Whether a component fits a box, either way round.
+pub(crate) fn fits(component: &Position, fit: Fit) -> bool {
+    let Some(Layout { sites, columns: Some(columns), .. }) = component.layout() else {
+        return false;
+    };
+    let own = Fit::new(sites.len() / columns, columns);
+    own.short <= fit.short && own.long <= fit.long
+}
+
+/// A rigid motion: bit 0 reverses the columns, bit 1 the rows, and bit 2 transposes
+/// first. The square is added afterwards, and so places the axis.
+#[derive(Clone, Copy)]
+struct Motion(u8, Square);
+
+impl Motion {
+    /// The mirrors and the half turn.
+    const REFLECTIONS: [u8; 5] = [1, 2, 3, 4, 7];
+
+    fn apply(self, square: Square) -> Square {
+        let Self(kind, shift) = self;
+        let (row, column) = if kind & 4 == 0 { square } else { (square.1, square.0) };
+        let sign = |bit: u8| if kind & bit == 0 { 1 } else { -1 };
+        (sign(2) * row + shift.0, sign(1) * column + shift.1)
+    }
+
+    fn taking(kind: u8, from: Square, to: Square) -> Self {
+        let image = Self(kind, (0, 0)).apply(from);
+        Self(kind, (to.0 - image.0, to.1 - image.1))
+    }
+
+    /// The motion that takes `from` to `to`, if it also takes `to` back.
+    fn exchanging(kind: u8, from: Square, to: Square) -> Option<Self> {
+        Some(Self::taking(kind, from, to)).filter(|motion| motion.apply(to) == from)
+    }
+}
+
+struct GridSketch<'a> {
+    squares: BTreeMap<Square, u8>,
+    contents: &'a [u8],
+    /// If there is one, each change is also made in its image.
+    mirror: Option<Motion>,
+}
+
+fn neighbours((row, column): Square) -> [Square; 4] {
+    [0, 1, 2, 3].map(|step| (row + STEPS[step].0 as i32, column + STEPS[step].1 as i32))
+}
+
+impl<'a> GridSketch<'a> {
+    fn new(layout: Option<Layout>, contents: &'a [u8], random: &mut Random) -> Self {
+        let squares = match layout {
+            Some(Layout { sites, columns: Some(columns), .. }) => {
+                let placed = sites.into_iter().enumerate();
+                let kept = placed.filter(|(_, site)| contents.contains(site));
+                kept.map(|(at, site)| (((at / columns) as i32, (at % columns) as i32), site))
+                    .collect()
+            }
+            _ => [((0, 0), *random.pick(contents))].into(),
+        };
+        Self { squares, contents, mirror: None }
+    }
+
+    fn any(&self, random: &mut Random) -> Square {
+        let nth = random.below(self.squares.len().max(1));
+        self.squares.keys().nth(nth).copied().unwrap_or_default()
+    }
+
+    fn vary(&mut self, changes: usize, random: &mut Random) {
+        if random.below(2) == 0 {
+            let symmetries = self.symmetries();
+            self.mirror = (!symmetries.is_empty()).then(|| *random.pick(&symmetries));
+        }
+        (0..changes).for_each(|_| self.change(random));
+        if self.mirror.is_none() && random.below(8) == 0 {
+            self.make_symmetric(random);
+        }
+    }
+
+    fn change(&mut self, random: &mut Random) {
+        match random.below(if self.contents.len() > 1 { 7 } else { 5 }) {
+            0 => self.grow(None, 1, random),
+            1 => self.set(self.any(random), None),
+            2 => {
+                self.set(self.any(random), None);
+                self.grow(None, 1, random);
+            }
+            3 => self.grow(None, 2 + random.below(LONGEST_ARM - 1), random),
+            4 => self.grow_twins(random),
+            _ => self.set(self.any(random), Some(*random.pick(self.contents))),
+        }
+    }
+
+    fn set(&mut self, square: Square, content: Option<u8>) {
+        for square in self.mirror.map(|mirror| mirror.apply(square)).into_iter().chain([square]) {
+            match content {
+                Some(content) => self.squares.insert(square, content),
+                None => self.squares.remove(&square),
+            };
+        }
+    }
+
+    /// The same arm on two loose ends, turned to suit each.
+    fn grow_twins(&mut self, random: &mut Random) {
+        let end = |&square: &Square| {
+            let mut near =
+                neighbours(square).into_iter().filter(|at| self.squares.contains_key(at));
+            near.next().filter(|_| near.next().is_none()).map(|root| (square, root))
+        };
+        let mut ends: Vec<(Square, Square)> = self.squares.keys().filter_map(end).collect();
+        if ends.len() >= 2 {
+            let [from, to] = [(); 2].map(|()| ends.swap_remove(random.below(ends.len())));
+            let turns = (0..8).map(|kind| Motion::taking(kind, from.0, to.0));
+            let turns: Vec<Motion> = turns.filter(|turn| turn.apply(from.1) == to.1).collect();
+            let mirror = self.mirror.replace(*random.pick(&turns));
+            self.grow(Some(from.0), 1 + random.below(LONGEST_ARM), random);
+            self.mirror = mirror;
+        }
+    }
+
+    /// A random walk outwards from `root` or from anywhere. An arm touches nothing but its own
+    /// last square.
+    fn grow(&mut self, root: Option<Square>, length: usize, random: &mut Random) {
+        let open = |grid: &Self, from: Square| -> Vec<Square> {
+            let taken = |square: &Square| grid.squares.contains_key(square);
+            let clear = |to: Square| neighbours(to).into_iter().filter(taken).count() == 1;
+            let free = neighbours(from).into_iter().filter(|to| !taken(to));
+            free.filter(|&to| length == 1 || clear(to)).collect()
+        };
+        let mut steps: Vec<Square> = self
+            .squares
+            .keys()
+            .filter(|&&from| root.is_none_or(|root| root == from))
+            .flat_map(|&from| open(self, from))
+            .collect();
+        for _ in 0..length {
+            if steps.is_empty() {
+                return;
+            }
+            let next = *random.pick(&steps);
+            self.set(next, Some(*random.pick(self.contents)));
+            steps = open(self, next);
+        }
+    }
+
+    /// The reflections under which the outline stays as it is.
+    fn symmetries(&self) -> Vec<Motion> {
+        let of_kind = |kind| {
+            let unshifted = self.squares.keys().map(|&at| (Motion(kind, (0, 0)).apply(at), at));
+            let found = Motion::exchanging(kind, unshifted.min()?.1, *self.squares.keys().next()?)?;
+            self.squares
+                .keys()
+                .all(|&at| self.squares.contains_key(&found.apply(at)))
+                .then_some(found)
+        };
+        Motion::REFLECTIONS.into_iter().filter_map(of_kind).collect()
+    }
+
+    /// Replaces what lies on one side of an axis through some square by the other side's image.
+    fn make_symmetric(&mut self, random: &mut Random) {
+        let from = self.any(random);
+        let to = if random.below(2) == 0 { from } else { *random.pick(&neighbours(from)) };
+        let Some(mirror) = Motion::exchanging(*random.pick(&Motion::REFLECTIONS), from, to) else {
+            return;
+        };
+        let dropped = *random.pick(&[std::cmp::Ordering::Less, std::cmp::Ordering::Greater]);
+        self.mirror = Some(mirror);
+        for (square, content) in std::mem::take(&mut self.squares) {
+            if square.cmp(&mirror.apply(square)) != dropped {
+                self.set(square, Some(content));
+            }
+        }
+    }
+
+    fn text(&self, padding: u8) -> String {
+        let span = |axis: fn(&Square) -> i32| {
+            let places = || self.squares.keys().map(axis);
+            places().min().unwrap_or(0)..places().max().map_or(0, |last| last + 1)
+        };
+        let (rows, columns) = (span(|square| square.0), span(|square| square.1));
+        if rows.len() * columns.len() > MAX_SQUARES {
+            return String::new();
+        }
+        let mut text = String::new();
+        for row in rows {
+            let site = |column| char::from(*self.squares.get(&(row, column)).unwrap_or(&padding));
+            text.extend(columns.clone().map(site).chain(['|']));
+        }
+        text.pop();
+        text
+    }
+}
+
+struct GraphSketch {
+    /// A removed vertex stays, closed to both players.
+    sites: Vec<u8>,
+    edges: BTreeSet<(usize, usize)>,
+}
+
+impl GraphSketch {
+    fn new(layout: Option<Layout>) -> Self {
+        match layout {
+            Some(Layout { sites, edges: Some(edges), .. }) => {
+                Self { sites, edges: edges.into_iter().collect() }
+            }
+            _ => Self { sites: vec![FREE], edges: BTreeSet::new() },
+        }
+    }
+
+    fn attach(&mut self, to: usize, site: u8) -> usize {
+        self.edges.insert((to, self.sites.len()));
+        self.sites.push(site);
+        self.sites.len() - 1
+    }
+
+    fn change(&mut self, random: &mut Random) {
+        let count = self.sites.len();
+        let (a, b) = (random.below(count), random.below(count));
+        let edge = (a.min(b), a.max(b));
+        match random.below(12) {
+            0..=2 => _ = self.attach(a, FREE),
+            3..=4 => self.sites[a] = b'#',
+            5..=6 => {
+                self.sites[a] = b'#';
+                self.attach(b, FREE);
+            }
+            7..=9 if a != b && !self.edges.remove(&edge) => _ = self.edges.insert(edge),
+            10 => _ = (0..2 + random.below(2)).fold(a, |tip, _| self.attach(tip, FREE)),
+            11 => {
+                // A second copy, joined to the first by an edge or through a new vertex.
+                let copied: Vec<_> =
+                    self.edges.iter().map(|&(a, b)| (a + count, b + count)).collect();
+                self.sites.extend_from_within(..);
+                self.edges.extend(copied);
+                let link = if random.below(2) == 0 { a } else { self.attach(a, FREE) };
+                self.edges.insert((link.min(a + count), link.max(a + count)));
+            }
+            _ => {}
+        }
+    }
+
+    fn text(&self) -> String {
+        // An edge to one more closed vertex makes the list name them all.
+        let edges = self.edges.iter().map(|(a, b)| format!("{a}-{b},")).collect::<String>();
+        format!("edges:{edges}0-{}@{}#", self.sites.len(), String::from_utf8_lossy(&self.sites))
+    }
+}

@@ -1,0 +1,151 @@
+//! Storing users' positions and recorded games.
+
+use std::collections::BTreeSet;
+
+use super::builder::Builder;
+use super::counts::{Counts, Means};
+use super::sweep::check_name;
+use crate::engine::{AnyRules, Engine, Erased, Findings, Position};
+use crate::error::{Result, fail};
+use crate::platform::atomic::folder_of;
+use crate::play::Survey;
+use crate::rules::Player;
+use crate::store::{Games, SweepPlan, text_of};
+use crate::text::input::Input;
+
+/// Positions or games that have been read and checked, for [`Builder::import`].
+pub struct Import(Contents);
+
+enum Contents {
+    /// Normal forms, each after its key.
+    Regions(BTreeSet<(i64, Position)>),
+    Games(AnyRules, Box<(SweepPlan, Games, Findings)>),
+}
+
+impl Import {
+    /// The components of these positions.
+    pub fn positions(
+        engine: &Engine,
+        positions: impl IntoIterator<Item = Position>,
+    ) -> Result<Self> {
+        let mut regions = BTreeSet::new();
+        for position in positions {
+            regions.extend(
+                engine.normalize(&position)?.into_iter().map(|(normal, _)| (normal.key(), normal)),
+            );
+        }
+        Ok(Self(Contents::Regions(regions)))
+    }
+
+    /// The components of a file's positions, whose rules are as [`Engine::entry`] finds them.
+    pub fn read(engine: &Engine, mut input: Input, rules: Option<&AnyRules>) -> Result<Self> {
+        let mut regions = BTreeSet::new();
+        input.each(&mut |entry| {
+            let normals = engine.normalize(&engine.entry(entry, rules)?)?;
+            regions.extend(normals.into_iter().map(|(normal, _)| (normal.key(), normal)));
+            Ok(())
+        })?;
+        Ok(Self(Contents::Regions(regions)))
+    }
+
+    /// Recorded games, to be counted as a sweep whose components get values up to `reach`.
+    ///
+    /// A game is its starting board and then the position after every move. A new one starts when
+    /// the `game` field changes, after a blank line, or with a picture that no move leads to.
+    pub fn games(
+        engine: &Engine,
+        mut input: Input,
+        rules: &AnyRules,
+        name: &str,
+        reach: u32,
+    ) -> Result<Self> {
+        check_name(name)?;
+        let (pictures, erased) = (input.has_pictures(), Erased(Some(rules.clone())));
+        let (mut survey, mut hasher, mut count) = (Survey::default(), blake3::Hasher::new(), 0);
+        let (mut last, mut to_move) = (None::<(Position, Option<String>)>, Vec::new());
+        input.each(&mut |entry| {
+            let position = engine.entry(entry, Some(rules))?;
+            let goes_on =
+                |game: &Option<String>| *game == entry.game && (game.is_some() || !entry.after_gap);
+            let before = last.as_ref().filter(|last| goes_on(&last.1)).map(|last| &last.0);
+            let mut movers = Vec::new();
+            for (before, player) in
+                before.into_iter().flat_map(|before| Player::BOTH.map(|player| (before, player)))
+            {
+                movers.extend(
+                    before.options(engine.budget(), player)?.contains(&position).then_some(player),
+                );
+            }
+            match (before, movers.first().copied()) {
+                (_, Some(mover)) => {
+                    // Where a move could be either player's, both stay possible.
+                    movers.retain(|mover| to_move.contains(mover));
+                    if movers.is_empty() {
+                        fail!(
+                            Input,
+                            "{mover} moves twice in a row here, but the players take turns"
+                        );
+                    }
+                    to_move = movers.into_iter().map(Player::opponent).collect();
+                    survey.record(&erased, &position, count - 1)?;
+                }
+                (Some(before), None) if !pictures || position.size() <= before.size() => fail!(
+                    Input,
+                    "no move leads to this position from the one before; \
+                     a new game needs a blank line or a new game field"
+                ),
+                _ => {
+                    hasher.update(b"\n");
+                    (count, to_move) = (count + 1, Player::BOTH.to_vec());
+                }
+            }
+            hasher.update(format!("{position}\n").as_bytes());
+            last = Some((position, entry.game.clone()));
+            Ok(())
+        })?;
+        let mut games = Games::default();
+        games.add("recorded", 0..count);
+        let (name, ruleset, player) = (name.into(), rules.name().into(), "recorded".into());
+        let boards = hasher.finalize().to_hex()[..32].into();
+        let plan = SweepPlan { name, ruleset, player, boards, seed: 0, reach, slip: "0".into() };
+        let findings = Findings::of(&erased, engine.budget(), survey)?;
+        Ok(Self(Contents::Games(rules.clone(), Box::new((plan, games, findings)))))
+    }
+}
+
+impl Builder {
+    /// Stores what was imported, computing only the values that the file lacks.
+    pub fn import(&mut self, import: Import) -> Result<()> {
+        let values = self.engine.values().clone();
+        match import.0 {
+            Contents::Regions(regions) => {
+                let mut missing = Vec::new();
+                for (_, region) in regions {
+                    let stored = self.catalogue.lookup(
+                        &values,
+                        region.ruleset(),
+                        &text_of(&region),
+                        region.size(),
+                    )?;
+                    missing.extend(stored.is_none().then_some(region));
+                }
+                missing.sort_by(|a, b| a.ruleset().cmp(b.ruleset()));
+                let mut rulesets = missing.chunk_by(|a, b| a.rules().is(&b.rules()));
+                rulesets.try_for_each(|regions| {
+                    self.evaluate(&*regions[0].rules().kernel(&values), regions)
+                })
+            }
+            Contents::Games(rules, recorded) => {
+                let ((plan, games, findings), kernel) = (*recorded, rules.kernel(&values));
+                let means = Means { rules: &rules, kernel: &*kernel, arena: values.arena() };
+                let mut counts = Counts::new(means, &folder_of(self.catalogue.path()));
+                counts.add(findings)?;
+                counts.games = games;
+                self.writer.write(|batch| match batch.sweep(&plan)?.1 == counts.games {
+                    true => Ok(()),
+                    false => counts.store(batch, &plan),
+                })
+            }
+        }
+    }
+}

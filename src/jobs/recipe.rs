@@ -1,0 +1,196 @@
+//! Recipes: the jobs that make a catalogue, as TOML.
+
+use std::marker::PhantomData;
+use std::path::Path;
+
+use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
+use serde::de::{MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+
+use super::builder::Builder;
+use super::enumerate::Enumeration;
+use super::sweep::AnySweep;
+use crate::engine::{AnyRules, Engine, Playouts};
+use crate::error::{Result, fail};
+use crate::play::{Strategy, Style};
+use crate::text::lines::Lines;
+use crate::text::toml::{Document, Setting};
+use crate::text::words::quote;
+use crate::value::{check_day, parse_number};
+
+const COUNT: &str = "a whole number from 0 up";
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct TopKeys {
+    description: Option<Setting>,
+    licence: Option<Setting>,
+    ruleset: Option<Setting>,
+    reach: Option<Setting>,
+    days: Option<Setting>,
+    #[serde(default, deserialize_with = "sections")]
+    enumerate: Vec<EnumerateKeys>,
+    #[serde(default, deserialize_with = "sections")]
+    sweep: Vec<SweepKeys>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct EnumerateKeys {
+    ruleset: Option<Setting>,
+    reach: Setting,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct SweepKeys {
+    name: Option<Setting>,
+    ruleset: Option<Setting>,
+    player: Setting,
+    boards: Setting,
+    games: Option<Setting>,
+    seed: Option<Setting>,
+    reach: Option<Setting>,
+    slip: Option<Setting>,
+    grow: Option<Setting>,
+    evaluate: Option<Setting>,
+}
+
+/// Sections in double brackets, or one in single brackets.
+fn sections<'a, D: Deserializer<'a>, T: Deserialize<'a>>(source: D) -> Result<Vec<T>, D::Error> {
+    struct Sections<T>(PhantomData<T>);
+    impl<'a, T: Deserialize<'a>> Visitor<'a> for Sections<T> {
+        type Value = Vec<T>;
+
+        fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+            f.write_str("a section, such as [[sweep]]")
+        }
+
+        fn visit_map<A: MapAccess<'a>>(self, keys: A) -> Result<Vec<T>, A::Error> {
+            T::deserialize(MapAccessDeserializer::new(keys)).map(|section| vec![section])
+        }
+
+        fn visit_seq<A: SeqAccess<'a>>(self, list: A) -> Result<Vec<T>, A::Error> {
+            Vec::deserialize(SeqAccessDeserializer::new(list))
+        }
+    }
+    source.deserialize_any(Sections(PhantomData))
+}
+
+/// The jobs that make a catalogue, read and checked, for [`Builder::follow`].
+#[derive(Clone, Debug, Default)]
+pub struct Recipe {
+    text: String,
+    notes: Vec<(&'static str, String)>,
+    enumerations: Vec<Enumeration>,
+    days: Option<u32>,
+    sweeps: Vec<AnySweep>,
+}
+
+impl Recipe {
+    /// The recipe of the standard catalogue.
+    pub fn standard() -> Result<Self> {
+        let text = include_str!("../../catalogues/standard.toml");
+        Self::of(Document { name: "the standard recipe", text }, &AnyRules::named)
+    }
+
+    /// Reads a recipe from a file.
+    pub fn read(engine: &Engine, path: impl AsRef<Path>) -> Result<Self> {
+        let (name, text) =
+            (path.as_ref().display().to_string(), Lines::open(path.as_ref())?.into_text()?);
+        Self::of(Document { name: &name, text: &text }, &|name| engine.rules(name))
+    }
+
+    /// Its sweeps.
+    pub fn sweeps(&self) -> &[AnySweep] {
+        &self.sweeps
+    }
+
+    fn of(file: Document<'_>, named: &dyn Fn(&str) -> Result<AnyRules>) -> Result<Self> {
+        let top: TopKeys = file.parse()?;
+        let mut recipe = Self { text: file.text.into(), ..Self::default() };
+        for (name, note) in [("description", &top.description), ("licence", &top.licence)] {
+            recipe.notes.extend(file.get(name, note, "text")?.map(|note| (name, note)));
+        }
+        let rules = |setting: &Option<Setting>, default: &AnyRules| {
+            setting.as_ref().map_or(Ok(default.clone()), |name| file.read("ruleset", name, named))
+        };
+        let default = rules(&top.ruleset, &AnyRules::default())?;
+        let first = top.reach.map(|reach| EnumerateKeys { ruleset: None, reach });
+        for EnumerateKeys { ruleset, reach } in first.into_iter().chain(top.enumerate) {
+            let size = file.get("reach", &Some(reach.clone()), COUNT)?.unwrap_or(0);
+            let job = Enumeration::new(&rules(&ruleset, &default)?, size);
+            file.read("reach", &reach, |_| job.check())?;
+            recipe.enumerations.push(job);
+        }
+        recipe.days = file.get("days", &top.days, COUNT)?;
+        if let Some((day, setting)) = recipe.days.zip(top.days) {
+            file.read("days", &setting, |_| check_day(day))?;
+        }
+        for keys in top.sweep {
+            let sweep = keys.sweep(file, &rules(&keys.ruleset, &default)?)?;
+            let checked = sweep.check().and_then(|()| {
+                if recipe.sweeps.iter().any(|other| other.name() == sweep.name()) {
+                    fail!(Input, "two sweeps are named {}", quote(sweep.name()));
+                }
+                Ok(())
+            });
+            checked.map_err(|cause| {
+                file.place(keys.name.unwrap_or(keys.player).span().start, cause)
+            })?;
+            recipe.sweeps.push(sweep);
+        }
+        if recipe.enumerations.is_empty() && recipe.days.is_none() && recipe.sweeps.is_empty() {
+            fail!(
+                Input,
+                "{}: the recipe has no job; give it a reach, days or a [[sweep]]",
+                file.name
+            );
+        }
+        Ok(recipe)
+    }
+}
+
+impl SweepKeys {
+    fn sweep(&self, file: Document<'_>, rules: &AnyRules) -> Result<AnySweep> {
+        let strategy: Strategy = file.read("player", &self.player, str::parse)?;
+        let name = file.get("name", &self.name, "text")?.unwrap_or_else(|| strategy.to_string());
+        let games = file.get("games", &self.games, COUNT)?;
+        let playouts =
+            file.read("boards", &self.boards, |text| Playouts::parse(rules, text, games))?;
+        let playouts =
+            file.get("seed", &self.seed, COUNT)?.into_iter().fold(playouts, Playouts::seed);
+        let mut style = Style::new(strategy)
+            .reach(file.get("reach", &self.reach, COUNT)?.unwrap_or(Style::REACH));
+        if let Some(slip) = &self.slip {
+            style = file.read("slip", slip, |text| style.slip(parse_number(text)?))?;
+        }
+        Ok(AnySweep::new(&name, style, playouts)
+            .grow(file.get("grow", &self.grow, "true or false")?.unwrap_or(false))
+            .evaluate(file.get("evaluate", &self.evaluate, COUNT)?.unwrap_or(0)))
+    }
+}
+
+impl Builder {
+    /// Runs the jobs of a recipe, given as TOML text.
+    pub fn recipe(&mut self, text: &str) -> Result<()> {
+        let recipe =
+            Recipe::of(Document { name: "recipe", text }, &|name| self.engine.rules(name))?;
+        self.follow(&recipe)
+    }
+
+    /// Runs the jobs of a recipe.
+    pub fn follow(&mut self, recipe: &Recipe) -> Result<()> {
+        self.catalogue
+            .admits(&recipe.sweeps.iter().map(AnySweep::plan).collect::<Result<Vec<_>>>()?)?;
+        recipe.enumerations.iter().try_for_each(|job| self.run(job))?;
+        recipe.days.map_or(Ok(()), |day| self.days(day))?;
+        recipe.sweeps.iter().try_for_each(|sweep| self.play(sweep))?;
+        // A shipped file that had it all keeps its own recipe, and so its bytes.
+        let untouched = self.writer.is_untouched();
+        self.writer.write(|batch| {
+            recipe.notes.iter().try_for_each(|(name, note)| batch.set_metadata(name, note))?;
+            if untouched { Ok(()) } else { batch.set_metadata("recipe", &recipe.text) }
+        })
+    }
+}

@@ -1,0 +1,118 @@
+//! One compact file to publish.
+
+use std::path::Path;
+
+use crate::engine::Engine;
+use crate::error::{Result, fail};
+use crate::platform::atomic;
+use crate::store::{Batch, Catalogue, Fresh, Report, Selection, Symmetry, View, text_of};
+use crate::text::rows::Cell;
+use crate::text::words::{count, quote};
+
+/// What [`Engine::ship`] writes. By default it is everything.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Shipment {
+    /// Only the regions up to this size, and the days.
+    pub reach: Option<u32>,
+    /// Only so many of this sweep's commonest shapes.
+    pub top: Option<(String, u32)>,
+    /// How those are counted.
+    pub symmetry: Symmetry,
+    /// What the file is. By default, what the source says of itself.
+    pub description: Option<String>,
+    /// The terms of its use. By default, the source's.
+    pub licence: Option<String>,
+    /// Whether to add indexes for looking regions up by shape and by value in SQL.
+    pub index: bool,
+    /// Whether it may replace a working catalogue that is not in use.
+    pub force: bool,
+}
+
+impl Engine {
+    /// Writes `out` whole or not at all, and beside it its SHA-256 as `sha256sum` prints it.
+    pub fn ship(
+        &self,
+        source: &Catalogue,
+        out: impl AsRef<Path>,
+        shipment: &Shipment,
+    ) -> Result<()> {
+        let (out, values) = (out.as_ref(), self.values());
+        if source.is_at(out) {
+            fail!(Input, "{} is the catalogue itself; ship to another name", out.display());
+        }
+        let mut fresh = Fresh::to_ship(out, shipment.force, values)?;
+        let reach = shipment.reach.map(|reach| format!("regions of up to {reach} squares"));
+        let top = shipment.top.as_ref().map(|(sweep, top)| {
+            format!("the first {top} shapes of {} by {}", quote(sweep), shipment.symmetry.name())
+        });
+        let selection = reach.into_iter().chain(top).reduce(|a, b| format!("{a}, and {b}"));
+        let selection = selection.unwrap_or_else(|| "everything".into());
+        let mut notes = vec![("selection", selection.clone()), ("recipe", source.recipe()?)];
+        let given = [shipment.description.clone(), shipment.licence.clone()];
+        let defaults = [format!("A gamecat catalogue: {selection}"), "unspecified".into()];
+        for ((name, given), default) in
+            ["description", "licence"].into_iter().zip(given).zip(defaults)
+        {
+            notes.push((name, given.or(source.metadata(name)?).unwrap_or(default)));
+        }
+        values.arena().budget.progress().stage("checking the digest", 0);
+        source.check_digest(values)?;
+        fresh.write(|batch| {
+            if let Some((sweep, top)) = &shipment.top {
+                let report =
+                    Report::of(View::Frequency).sweep(sweep).top(*top).symmetry(shipment.symmetry);
+                self.copy_commonest(source, (&source.sweep(Some(sweep))?.ruleset, &report), batch)?;
+            }
+            let whole = shipment.top.is_none().then_some(Selection::All);
+            let selection = shipment.reach.map(Selection::Reach).or(whole);
+            selection
+                .map_or(Ok(()), |selection| source.copy_into(batch, values, selection).map(drop))
+        })?;
+        write_checksum(out, &fresh.ship(&notes, shipment.index, shipment.force)?)
+    }
+
+    /// A shape that the sweep left without a value gets one here, unless it is large: the first moves
+    /// on a big board are among the commonest shapes, and far too dear to evaluate.
+    fn copy_commonest(
+        &self,
+        source: &Catalogue,
+        (ruleset, report): (&str, &Report),
+        batch: &mut Batch<'_>,
+    ) -> Result<()> {
+        let (table, rules, values) =
+            (source.report(report)?, self.needed_rules(source, ruleset)?, self.values());
+        let (row, largest, mut unvalued) =
+            (batch.ruleset(ruleset)?, rules.search_limits().0.min(24), 0);
+        for shape in
+            (0..table.rows.len()).filter_map(|row| table.get(row, "shape").and_then(Cell::as_str))
+        {
+            let normal = rules.stored(shape)?.normalize(self.budget())?.0;
+            let mut value = source.lookup(values, ruleset, &text_of(&normal), normal.size())?;
+            if value.is_none() && normal.size() <= largest {
+                value = Some(
+                    self.kernel(&rules)
+                        .component(&normal)
+                        .map_err(|cause| cause.at(quote(shape)))?,
+                );
+            }
+            unvalued += usize::from(value.is_none());
+            batch.region(row, &normal.to_row(values.arena(), value)?)?;
+        }
+        if unvalued > 0 {
+            values.arena().budget.progress().note(&format!(
+            "no value for {} of size over {largest}; `gamecat import` computes any that you need",
+            count(unvalued, "shape")
+        ));
+        }
+        Ok(())
+    }
+}
+
+fn write_checksum(path: &Path, checksum: &str) -> Result<()> {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    // sha256sum marks a name that needs escapes with a backslash before the line.
+    let escaped = name.replace('\\', "\\\\").replace('\n', "\\n");
+    let line = format!("{}{checksum}  {escaped}\n", if escaped == name { "" } else { "\\" });
+    atomic::write(&atomic::with_suffix(path, ".sha256"), line.as_bytes())
+}

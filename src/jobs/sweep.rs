@@ -1,0 +1,191 @@
+//! Play-outs, counted into a catalogue.
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use super::builder::Builder;
+use super::counts::{Counts, Means};
+use crate::engine::Playouts;
+use crate::error::{Result, error, fail};
+use crate::platform::atomic::folder_of;
+use crate::platform::parallel;
+use crate::play::{Strategy, Style};
+use crate::store::{Batch, Games, Shard, SweepPlan};
+use crate::text::words::quote;
+use crate::value::parse_number;
+
+/// A named set of play-outs of one player against itself, in any game, for [`Builder::play`].
+#[derive(Clone, Debug)]
+pub struct AnySweep {
+    name: String,
+    pub(crate) style: Style,
+    pub(crate) playouts: Playouts,
+    shard: Shard,
+    grow: bool,
+    evaluate: u32,
+}
+
+pub(super) fn check_name(name: &str) -> Result<()> {
+    if name.trim().is_empty() || name.len() > 200 || name.contains(char::is_control) {
+        fail!(Input, "a sweep's name is one line of 1 to 200 bytes, which {} is not", quote(name));
+    }
+    Ok(())
+}
+
+impl AnySweep {
+    /// The values of the components within the player's reach are stored.
+    pub fn new(name: &str, style: Style, playouts: Playouts) -> Self {
+        Self { name: name.into(), style, playouts, shard: Shard::WHOLE, grow: false, evaluate: 0 }
+    }
+
+    /// Its name in the catalogue.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Whether to store also each region that the player evaluated while choosing its moves.
+    #[must_use]
+    pub fn grow(self, grow: bool) -> Self {
+        Self { grow, ..self }
+    }
+
+    /// Also stores the values of the components that it meets up to this size, beyond its reach.
+    /// That changes no game, so it can be raised for a sweep that is already stored.
+    #[must_use]
+    pub fn evaluate(self, size: u32) -> Self {
+        Self { evaluate: size, ..self }
+    }
+
+    /// Only one part of each board's games. [`Engine::merge`](crate::Engine::merge) adds them up.
+    #[must_use]
+    pub fn shard(self, shard: Shard) -> Self {
+        Self { shard, ..self }
+    }
+
+    /// Refuses a sweep that cannot start, so that no file need be made for it.
+    pub fn check(&self) -> Result<()> {
+        self.plan().map(drop)
+    }
+
+    /// What the file records of it.
+    pub(super) fn plan(&self) -> Result<SweepPlan> {
+        check_name(&self.name)?;
+        let (Style { strategy, reach, slip }, starts) = (self.style, &self.playouts.starts);
+        Ok(SweepPlan {
+            name: self.name.clone(),
+            ruleset: self.playouts.rules()?.name().into(),
+            player: strategy.name().into(),
+            boards: starts.iter().map(|start| &*start.label).collect::<Vec<_>>().join(" "),
+            seed: self
+                .playouts
+                .seed
+                .try_into()
+                .map_err(|_| error!(Input, "a seed is below 2^63"))?,
+            reach,
+            slip: if strategy == Strategy::Slipping { slip.to_string() } else { "0".into() },
+        })
+    }
+
+    /// Plays games in rounds, and hands each round to `keep`. Keeping one ranks the whole sweep,
+    /// so a round plays for longer than all that has taken. Otherwise it lasts as long as those
+    /// before it, up to a minute, so that little is lost to a kill.
+    fn play<'a>(
+        &self,
+        means: Means<'a>,
+        games: &Games,
+        folder: &Path,
+        keep: &mut dyn FnMut(Counts<'a>) -> Result<()>,
+    ) -> Result<()> {
+        let (playouts, progress) = (&self.playouts, means.arena.budget.progress());
+        let player = means.kernel.contestant(self.style, playouts.largest())?;
+        let ranges = games.ranges().map(|(label, range)| {
+            let start = playouts.starts.iter().find(|start| start.label == label);
+            let start = start.ok_or_else(|| {
+                error!(Conflict, "the board {} cannot be played again", quote(label))
+            });
+            start.map(|start| range.map(move |game| playouts.deal(start, game)))
+        });
+        let mut queue = ranges.collect::<Result<Vec<_>>>()?.into_iter().flatten().peekable();
+        let (start, mut keeping, mut chunk, mut done) = (Instant::now(), Duration::ZERO, 16, 0);
+        while queue.peek().is_some() {
+            progress.stage(&format!("sweep {}", quote(&self.name)), games.count());
+            progress.advance(done);
+            let round = start.elapsed().clamp(Duration::from_secs(1), Duration::from_secs(60));
+            let end = Instant::now() + round.max(2 * keeping);
+            let mut counts = Counts::new(means, folder);
+            while queue.peek().is_some() && Instant::now() < end {
+                let (began, games) = (Instant::now(), Vec::from_iter(queue.by_ref().take(chunk)));
+                // Long runs count the common components once for many games.
+                let runs =
+                    Vec::from_iter(games.chunks(games.len().div_ceil(8 * parallel::threads())));
+                let findings = parallel::map(&runs, |run| {
+                    player.survey(run, self.grow).inspect(|_| progress.advance(run.len() as u64))
+                });
+                findings?.into_iter().try_for_each(|findings| counts.add(findings))?;
+                for board in
+                    games.chunk_by(|a, b| a.1.board == b.1.board && a.1.game + 1 == b.1.game)
+                {
+                    let first = board[0].1;
+                    counts.games.add(first.board, first.game..first.game + board.len() as u32);
+                }
+                if began.elapsed() < Duration::from_millis(40) {
+                    chunk *= 2;
+                }
+            }
+            done += counts.games.count();
+            let began = Instant::now();
+            keep(counts)?;
+            keeping += began.elapsed();
+        }
+        Ok(())
+    }
+
+    /// Plays some games of a stored sweep again, into an open transaction.
+    pub(super) fn replay(
+        batch: &mut Batch<'_>,
+        means: Means<'_>,
+        (plan, games): &(SweepPlan, Games),
+    ) -> Result<()> {
+        let style =
+            Style::new(plan.player.parse()?).reach(plan.reach).slip(parse_number(&plan.slip)?)?;
+        let mut playouts = Playouts::new().seed(plan.seed as u64);
+        for (label, _) in games.ranges() {
+            playouts = playouts.board(means.rules.parse(label)?, 1);
+        }
+        let (sweep, folder) = (Self::new(&plan.name, style, playouts), batch.scratch_folder());
+        sweep.play(means, games, &folder, &mut |counts| counts.store(batch, plan))
+    }
+}
+
+impl Builder {
+    /// Plays the games of a sweep that the file does not have yet. A stored sweep of the same
+    /// name must agree in everything but its numbers of games.
+    pub fn play(&mut self, sweep: &AnySweep) -> Result<()> {
+        let (plan, rules, mut wanted) = (sweep.plan()?, sweep.playouts.rules()?, Games::default());
+        for start in &sweep.playouts.starts {
+            let cut = |part| {
+                (u64::from(start.games) * u64::from(part) / u64::from(sweep.shard.count)) as u32
+            };
+            wanted.add(&start.label, cut(sweep.shard.index - 1)..cut(sweep.shard.index));
+        }
+        if let Some((stored, counted)) =
+            self.catalogue.sweeps()?.iter().find(|s| s.0.name == plan.name)
+        {
+            plan.check_against(stored).map_err(|cause| cause.in_file(self.catalogue.path()))?;
+            wanted = wanted.without(counted);
+        }
+        let kernel = rules.kernel(self.engine.values());
+        let means = Means { rules: &rules, kernel: &*kernel, arena: self.engine.arena() };
+        sweep.play(means, &wanted, &folder_of(self.catalogue.path()), &mut |counts| {
+            self.writer.write(|batch| counts.store(batch, &plan))
+        })?;
+        if sweep.evaluate > plan.reach {
+            let unvalued = self.catalogue.unvalued(&plan.name, sweep.evaluate)?;
+            self.evaluate(
+                &*kernel,
+                &parallel::map(&unvalued, |shape| rules.stored(&shape.text()))?,
+            )?;
+        }
+        Ok(())
+    }
+}

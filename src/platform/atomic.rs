@@ -1,0 +1,85 @@
+//! Files that appear whole or not at all.
+
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::TempDir;
+
+use crate::error::{Error, Result, fail};
+
+/// `path` with `suffix` after its whole name.
+pub(crate) fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
+    let mut name = OsString::from(path);
+    name.push(suffix);
+    name.into()
+}
+
+pub(crate) fn folder_of(path: &Path) -> PathBuf {
+    Path::new(".").join(path.parent().unwrap_or(Path::new("")))
+}
+
+/// A hidden folder beside a file that is being made. Its name is new, so no other file is ever
+/// overwritten. One that a killed run left is removed by the next draft of the same file.
+pub(crate) struct Draft {
+    target: PathBuf,
+    /// Locked for as long as the draft is in use.
+    _claim: File,
+    folder: TempDir,
+}
+
+impl Draft {
+    pub(crate) fn beside(target: &Path) -> Result<Self> {
+        if target.metadata().is_ok_and(|found| !found.is_file()) {
+            fail!(Io, "{} is not a regular file", target.display());
+        }
+        let name = blake3::hash(target.file_name().unwrap_or_default().as_encoded_bytes());
+        let (prefix, parent) = (format!(".gamecat-{}-", &name.to_hex()[..8]), folder_of(target));
+        for entry in parent.read_dir().into_iter().flatten().flatten() {
+            if entry.file_name().to_string_lossy().starts_with(&prefix) && is_left(&entry.path()) {
+                fs::remove_dir_all(entry.path()).ok();
+            }
+        }
+        let make = || {
+            let folder = tempfile::Builder::new().prefix(&prefix).tempdir_in(&parent)?;
+            let mut claim = File::create_new(folder.path().join("claim"))?;
+            // The mark follows the lock, so a draft that is only starting never looks left.
+            if claim.lock().is_ok() {
+                claim.write_all(b"\n")?;
+            }
+            Ok(Self { target: target.into(), _claim: claim, folder })
+        };
+        make().map_err(|cause: io::Error| Error::io(target, cause.kind().into()))
+    }
+
+    /// A new empty file in the draft.
+    pub(crate) fn file(&self, name: &str) -> Result<PathBuf> {
+        let path = self.folder.path().join(name);
+        File::create_new(&path).map(|_| path).map_err(|cause| Error::io(&self.target, cause))
+    }
+
+    /// Waits until a file of the draft is on the disk.
+    pub(crate) fn sync(&self, file: &Path) -> Result<()> {
+        let synced = File::options().write(true).open(file).and_then(|file| file.sync_all());
+        synced.map_err(|cause| Error::io(&self.target, cause))
+    }
+
+    /// Gives a file of the draft the target's name.
+    pub(crate) fn place(&self, file: &Path) -> Result<()> {
+        fs::rename(file, &self.target).map_err(|cause| Error::io(&self.target, cause))
+    }
+}
+
+fn is_left(draft: &Path) -> bool {
+    File::options().write(true).open(draft.join("claim")).is_ok_and(|claim| {
+        claim.metadata().is_ok_and(|found| found.len() > 0) && claim.try_lock().is_ok()
+    })
+}
+
+pub(crate) fn write(path: &Path, contents: &[u8]) -> Result<()> {
+    let draft = Draft::beside(path)?;
+    let file = draft.file("contents")?;
+    fs::write(&file, contents).map_err(|cause| Error::io(path, cause))?;
+    draft.sync(&file).and_then(|()| draft.place(&file))
+}

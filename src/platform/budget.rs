@@ -1,0 +1,258 @@
+//! Limits on time and memory, and the checks that enforce them.
+
+use std::cell::Cell;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use parking_lot::{Mutex, RwLock};
+use rustc_hash::FxHashSet;
+
+use super::memory::{self, Meter};
+use super::progress::{Progress, Silent};
+use crate::error::{Result, error, fail};
+
+/// How much time and memory a computation may take before it ends with an error.
+///
+/// ```
+/// use std::time::Duration;
+/// use gamecat::{Limits, Values};
+///
+/// let limits = Limits::new().max_memory(2 << 30).timeout(Duration::from_secs(60));
+/// let values = Values::with_limits(limits);
+/// # assert!(values.parse("1 + 1").is_ok());
+/// ```
+#[derive(Clone, Default)]
+pub struct Limits {
+    max_memory: Option<u64>,
+    timeout: Option<Duration>,
+    interrupt: Option<Arc<dyn Fn() -> bool + Send + Sync>>,
+    progress: Option<Arc<dyn Progress>>,
+    whole_process: bool,
+    patience: Option<Duration>,
+}
+
+impl std::fmt::Debug for Limits {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let mut fields = f.debug_struct("Limits");
+        fields.field("max_memory", &self.max_memory).field("timeout", &self.timeout);
+        fields.finish_non_exhaustive()
+    }
+}
+
+impl Limits {
+    /// No timeout, and three quarters of the machine's memory.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The most memory, in bytes, for the values and for the tables of everything built on them.
+    /// What the rest of the program holds does not count.
+    #[must_use]
+    pub fn max_memory(mut self, bytes: u64) -> Self {
+        self.max_memory = Some(bytes);
+        self
+    }
+
+    /// The time allowed, counted from when the [`Values`](crate::Values) are made or their
+    /// clock is restarted.
+    #[must_use]
+    pub fn timeout(mut self, timeout: Duration) -> Self {
+        self.timeout = Some(timeout);
+        self
+    }
+
+    /// Stops the work whenever `asked` returns true. Every thread that computes calls it, thousands
+    /// of times a second, so it should be quick.
+    #[must_use]
+    pub fn interrupt(mut self, asked: impl Fn() -> bool + Send + Sync + 'static) -> Self {
+        self.interrupt = Some(Arc::new(asked));
+        self
+    }
+
+    /// Holds all of the process's resident memory to the limit, for a program that does nothing
+    /// else.
+    #[must_use]
+    pub fn whole_process(self) -> Self {
+        Self { whole_process: true, ..self }
+    }
+
+    /// Tells `listener` how long jobs advance, and anything else that a user should know.
+    #[must_use]
+    pub fn progress(self, listener: Arc<dyn Progress>) -> Self {
+        Self { progress: Some(listener), ..self }
+    }
+}
+
+/// [`Limits`] with a running clock.
+pub(crate) struct Budget {
+    limits: Limits,
+    /// The timeout and the memory limit, which can be changed. `limits` has them as they began.
+    adjusted: RwLock<(Option<Duration>, Option<u64>)>,
+    origin: Instant,
+    /// Microseconds from `origin`.
+    started: AtomicU64,
+    memory_due: AtomicU64,
+    remarked: Mutex<FxHashSet<&'static str>>,
+    pub(crate) meter: Meter,
+}
+
+thread_local! {
+    static STEPS: Cell<usize> = const { Cell::new(0) };
+    static WATCHED: Cell<*const Budget> = const { Cell::new(std::ptr::null()) };
+}
+
+impl Budget {
+    pub(crate) fn new(limits: Limits) -> Self {
+        let (started, memory_due, remarked, meter) = Default::default();
+        let adjusted = RwLock::new((limits.timeout, limits.max_memory));
+        Self { limits, adjusted, origin: Instant::now(), started, memory_due, remarked, meter }
+    }
+
+    fn timeout(&self) -> Option<Duration> {
+        self.adjusted.read().0
+    }
+
+    pub(crate) fn adjust(&self, timeout: Option<Duration>, max_memory: Option<u64>) {
+        *self.adjusted.write() = (timeout, max_memory);
+    }
+
+    fn now(&self) -> u64 {
+        self.origin.elapsed().as_micros() as u64
+    }
+
+    pub(crate) fn restart_clock(&self) {
+        self.started.store(self.now(), Relaxed);
+    }
+
+    pub(crate) fn max_memory(&self) -> u64 {
+        self.adjusted.read().1.unwrap_or_else(|| memory::available() / 4 * 3)
+    }
+
+    /// Counts a small step of work, and checks the limits every so often.
+    #[inline(always)]
+    pub(crate) fn step(&self) -> Result<()> {
+        self.step_by(8)
+    }
+
+    /// Counts a step that handles a position of this size.
+    #[inline(always)]
+    pub(crate) fn step_by(&self, size: usize) -> Result<()> {
+        let steps = STEPS.get().saturating_add(size);
+        STEPS.set(steps % 4096);
+        if steps >= 4096 { self.check() } else { Ok(()) }
+    }
+
+    fn spent(&self) -> Duration {
+        Duration::from_micros(self.now().saturating_sub(self.started.load(Relaxed)))
+    }
+
+    /// The limits for another arena that is to stop when this one does.
+    pub(crate) fn remaining(&self) -> Limits {
+        let timeout = self.timeout().map(|timeout| timeout.saturating_sub(self.spent()));
+        Limits { timeout, max_memory: self.adjusted.read().1, ..self.limits.clone() }
+    }
+
+    /// The limits for another arena that goes on when this one has stopped, except to wait.
+    pub(crate) fn unlimited(&self) -> Limits {
+        Limits { progress: self.limits.progress.clone(), patience: self.timeout(), ..Limits::new() }
+    }
+
+    /// How long to wait for another program's lock.
+    pub(crate) fn patience(&self) -> Duration {
+        self.timeout().or(self.limits.patience).unwrap_or(Duration::from_secs(120))
+    }
+
+    /// The bytes that count against the limit.
+    pub(crate) fn memory_held(&self) -> u64 {
+        let process = self.limits.whole_process.then(memory::in_use).flatten();
+        process.map_or_else(|| self.meter.bytes(), |(resident, _)| resident)
+    }
+
+    /// Whoever listens to the work.
+    pub(crate) fn progress(&self) -> &dyn Progress {
+        self.limits.progress.as_deref().unwrap_or(&Silent)
+    }
+
+    /// Says how some input was read, unless something has been said on this topic already.
+    #[cold]
+    pub(crate) fn remark(&self, topic: &'static str, message: &str) {
+        if self.remarked.lock().insert(topic) {
+            self.progress().note(message);
+        }
+    }
+
+    /// Runs work in which [`checkpoint`] keeps to this budget.
+    #[inline]
+    pub(crate) fn watch<T>(&self, work: impl FnOnce() -> T) -> T {
+        struct Restore(*const Budget);
+        impl Drop for Restore {
+            fn drop(&mut self) {
+                WATCHED.set(self.0);
+            }
+        }
+        let _outer = Restore(WATCHED.replace(self));
+        work()
+    }
+
+    pub(crate) fn check_interrupt(&self) -> Result<()> {
+        if self.limits.interrupt.as_ref().is_some_and(|asked| asked()) {
+            fail!(Interrupted, "interrupted");
+        }
+        Ok(())
+    }
+
+    /// Checks for an interruption and the timeout.
+    pub(crate) fn check_time(&self) -> Result<()> {
+        self.check_interrupt()?;
+        if let Some(timeout) = self.timeout().filter(|&timeout| self.spent() >= timeout) {
+            let seconds = timeout.as_secs_f64();
+            fail!(Timeout see "timeout", "no answer within the timeout of {seconds} s");
+        }
+        Ok(())
+    }
+
+    /// Checks all the limits now.
+    #[cold]
+    pub(crate) fn check(&self) -> Result<()> {
+        self.check_time()?;
+        let now = self.now();
+        if now >= self.memory_due.load(Relaxed) {
+            self.check_memory()?;
+            // Asking the system costs about 20 µs.
+            self.memory_due.store(now + 5_000, Relaxed);
+        }
+        Ok(())
+    }
+
+    /// Makes room in a large list. A refusal by the system is an error, not an abort.
+    pub(crate) fn reserve<T>(&self, list: &mut Vec<T>, more: usize) -> Result<()> {
+        list.try_reserve(more).map_err(|_| error!(Memory, "the system gave no more memory"))?;
+        self.check()
+    }
+
+    fn check_memory(&self) -> Result<()> {
+        let (resident, mapped) = memory::in_use().unwrap_or_default();
+        let limit = self.max_memory();
+        if (if self.limits.whole_process { resident } else { self.meter.bytes() }) > limit {
+            let mb = limit >> 20;
+            fail!(Memory see "max_memory", "this needs more than the memory limit of {mb} MB");
+        }
+        if resident > limit.max(memory::available() / 16 * 15) {
+            fail!(Memory, "this process has used up the memory of the machine");
+        }
+        // Past `ulimit -v` the allocator aborts, so stop while a message is still possible.
+        if memory::address_space().is_some_and(|space| mapped > space / 8 * 7) {
+            fail!(Memory, "this needs more memory than `ulimit -v` allows");
+        }
+        Ok(())
+    }
+}
+
+/// Counts some work inside a game's [`Rules`](crate::Rules), in units of about ten nanoseconds,
+/// and fails if the computation that asked for it has reached its [`Limits`]. Only a method that
+/// can take long, such as a search for a normal form, needs to call this.
+pub fn checkpoint(work: usize) -> Result<()> {
+    // SAFETY: `watch` points at its budget only while it runs, which it does further up this stack.
+    unsafe { WATCHED.get().as_ref() }.map_or(Ok(()), |budget| budget.step_by(work))
+}

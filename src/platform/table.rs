@@ -1,0 +1,172 @@
+//! A growing map from 64-bit keys to 32-bit numbers that threads read without a lock.
+//!
+//! Reads outnumber writes ten to one, and a lock taken for each read moves its cache line between
+//! cores, which costs as much as the read. That rules out the usual concurrent maps.
+
+use std::num::NonZeroU32;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicPtr, AtomicU64};
+
+use parking_lot::Mutex;
+
+use super::block::{Block, Words, prefetch};
+use super::memory::{Charge, Meter};
+use super::scatter;
+use crate::error::Result;
+
+const SHARD_BITS: u32 = 3;
+const FIRST_BITS: usize = 8;
+/// Blocks are page-aligned, which leaves the low bits of a pointer free for the table's size.
+const SIZE_MASK: usize = 63;
+
+/// A key and its number. A zero number marks a free slot.
+type Pair = [AtomicU64; 2];
+
+pub(crate) struct WordTable {
+    /// Each shard's slots, tagged with the log of their count; null until the first write.
+    slots: [AtomicPtr<Pair>; 1 << SHARD_BITS],
+    writers: [Lock; 1 << SHARD_BITS],
+}
+
+#[repr(align(128))]
+struct Lock(Mutex<Stripe>);
+
+struct Stripe {
+    len: usize,
+    /// Outgrown blocks stay mapped, because a reader may still be inside one.
+    blocks: Vec<Words>,
+    charge: Charge,
+}
+
+#[inline(always)]
+fn shard_of(hash: u64) -> usize {
+    (hash >> (64 - SHARD_BITS)) as usize
+}
+
+#[inline(always)]
+fn home(hash: u64, slots: usize) -> usize {
+    ((u128::from(hash << SHARD_BITS) * slots as u128) >> 64) as usize
+}
+
+/// The slot that holds `hash` with its number, or the free slot where it would go.
+#[inline(always)]
+fn find(slots: &[Pair], hash: u64) -> Option<(&Pair, u32)> {
+    let mut at = home(hash, slots.len());
+    loop {
+        let slot = slots.get(at)?;
+        let number = slot[1].load(Acquire) as u32;
+        if number == 0 || slot[0].load(Relaxed) == hash {
+            return Some((slot, number));
+        }
+        at = (at + 1) & (slots.len() - 1);
+    }
+}
+
+fn fill(slot: &Pair, hash: u64, number: u32) {
+    slot[0].store(hash, Relaxed);
+    slot[1].store(number.into(), Release);
+}
+
+impl WordTable {
+    pub(crate) fn new(meter: &Meter) -> Self {
+        let shard = || Stripe { len: 0, blocks: Vec::new(), charge: meter.charge(0) };
+        Self { slots: Default::default(), writers: std::array::from_fn(|_| Lock(shard().into())) }
+    }
+
+    #[inline(always)]
+    fn slots(&self, hash: u64) -> &[Pair] {
+        let tagged = self.slots[shard_of(hash)].load(Acquire);
+        if tagged.is_null() {
+            return &[];
+        }
+        let start = tagged.map_addr(|address| address & !SIZE_MASK);
+        // SAFETY: `grow` published this block with this size, and blocks live as long as `self`.
+        unsafe { std::slice::from_raw_parts(start, 1 << (tagged.addr() & SIZE_MASK)) }
+    }
+
+    /// The number stored under `key`, which must not be 0. A shard that is growing may hide an
+    /// entry for a moment; [`WordTable::get_or_insert`] never misses one.
+    #[inline(always)]
+    pub(crate) fn get(&self, key: u64) -> Option<NonZeroU32> {
+        let hash = scatter(key);
+        NonZeroU32::new(find(self.slots(hash), hash)?.1)
+    }
+
+    #[inline(always)]
+    pub(crate) fn prefetch(&self, key: u64) {
+        let hash = scatter(key);
+        let slots = self.slots(hash);
+        prefetch(slots.as_ptr().wrapping_add(home(hash, slots.len())));
+    }
+
+    /// The number under `key`, made by `make` if there is none. `make` runs under a lock, so it
+    /// must not write to this table.
+    pub(crate) fn get_or_insert(
+        &self,
+        key: u64,
+        make: impl FnOnce() -> Result<NonZeroU32>,
+    ) -> Result<NonZeroU32> {
+        // A released block reads as key 0, which must therefore match nothing.
+        debug_assert_ne!(key, 0);
+        let hash = scatter(key);
+        let mut shard = self.writers[shard_of(hash)].0.lock();
+        if shard.len * 10 >= self.slots(hash).len() * 7 {
+            self.grow(&mut shard, hash)?;
+        }
+        let (slot, number) = find(self.slots(hash), hash).expect("a grown shard has slots");
+        if let Some(number) = NonZeroU32::new(number) {
+            return Ok(number);
+        }
+        let number = make()?;
+        fill(slot, hash, number.get());
+        shard.len += 1;
+        Ok(number)
+    }
+
+    #[cold]
+    fn grow(&self, shard: &mut Stripe, hash: u64) -> Result<()> {
+        let old = self.slots(hash);
+        let bits = if old.is_empty() { FIRST_BITS } else { old.len().ilog2() as usize + 1 };
+        let block = Words::from(Block::new(size_of::<Pair>() << bits)?);
+        let new = block.as_chunks::<2>().0;
+        for [hash, number] in old {
+            let (hash, number) = (hash.load(Relaxed), number.load(Relaxed) as u32);
+            if number != 0 {
+                fill(find(new, hash).expect("a new block has slots").0, hash, number);
+            }
+        }
+        let tagged = new.as_ptr().cast_mut().map_addr(|address| address | bits);
+        self.slots[shard_of(hash)].store(tagged, Release);
+        if let Some(outgrown) = shard.blocks.last() {
+            outgrown.release();
+        }
+        shard.charge.set(size_of::<Pair>() << bits);
+        shard.blocks.push(block);
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn threads_agree_on_the_first_number_written_while_it_grows() {
+        let table = WordTable::new(&Meter::default());
+        let fill = |thread: u32| -> Vec<u32> {
+            let number = |key: u32| {
+                let mine = NonZeroU32::new(key * 4 + thread).unwrap();
+                let found = table.get(key.into());
+                found.unwrap_or_else(|| table.get_or_insert(key.into(), || Ok(mine)).unwrap()).get()
+            };
+            (1..200_000).map(number).collect()
+        };
+        let seen: Vec<Vec<u32>> = std::thread::scope(|scope| {
+            let threads: Vec<_> = (0..4).map(|thread| scope.spawn(move || fill(thread))).collect();
+            threads.into_iter().map(|thread| thread.join().unwrap()).collect()
+        });
+        assert!(seen.iter().all(|numbers| *numbers == seen[0]));
+        assert!(seen[0].iter().zip(1..).all(|(number, key)| number / 4 == key));
+        assert_eq!(table.get(200_000), None);
+    }
+}

@@ -1,0 +1,71 @@
+//! What a game knows that spares the solver work.
+
+use super::player::Player;
+use crate::error::Result;
+
+/// A mean rounded down and a temperature rounded up, in 64ths, of a game that is no better for
+/// Left than the one in question. Those of the parts of a sum add.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Estimate {
+    /// Within ±2^40. Past that only its sign matters.
+    pub mean: i64,
+    /// From 0 to 2^41.
+    pub temperature: i64,
+}
+
+impl std::ops::Add for Estimate {
+    type Output = Self;
+
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        Self { mean: self.mean + other.mean, temperature: self.temperature.max(other.temperature) }
+    }
+}
+
+impl Estimate {
+    /// Whether Left is sure to win moving first: her stop is at least the mean.
+    pub fn wins_first(self) -> bool {
+        self.mean > 0
+    }
+
+    /// Whether she is sure to win moving second: Right's stop is within the temperature of it.
+    pub fn wins_second(self) -> bool {
+        self.mean > self.temperature
+    }
+}
+
+/// What shows without search, for the player to move.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Glance {
+    /// Whether she wins, for certain.
+    Wins(bool),
+    /// A guess, by which moves are ordered. Higher is better for her.
+    Open(i64),
+}
+
+/// The part of a sum whose value is known, as each player sees it when she is taken for Left.
+pub trait Rest<P> {
+    /// Its mean and temperature.
+    fn estimate(&self, player: Player) -> Result<Estimate>;
+
+    /// The least integer that it does not exceed, within ±2^40.
+    fn ceiling(&self, player: Player) -> i64;
+
+    /// Her stop if she starts, in 16ths rounded up, within ±2^40.
+    fn stop(&self, player: Player) -> i64;
+
+    /// The mean and temperature of any small position, from its exact value.
+    fn appraise(&self, position: &P) -> Result<Estimate>;
+}
+
+/// Bounds and a move order for sums of components of type `P`.
+pub trait Bounds<P>: Send + Sync {
+    /// What shows of `parts` plus `rest`, with `player` to move. `None` if nothing does.
+    fn glance(&self, parts: &[P], player: Player, rest: &dyn Rest<P>) -> Result<Option<Glance>>;
+
+    /// Whether a player who can move in this component has a move there that costs her at most 1,
+    /// so that she never needs one in an integer.
+    fn has_cheap_moves(&self, _component: &P) -> bool {
+        false
+    }
+}

@@ -1,0 +1,238 @@
+//! The trait that defines a game.
+
+use std::fmt::Display;
+use std::hash::Hash;
+
+use super::bounds::Bounds;
+use super::geometry::{Fit, Geometry};
+use super::player::Player;
+use super::reductions::Reductions;
+use crate::error::{Result, fail};
+use crate::platform::budget::{Budget, checkpoint};
+
+/// Some regions of one size: it passes them to a visitor, and stops at that one's first error.
+pub type Regions<'a, P> =
+    Box<dyn Fn(&mut dyn FnMut(P) -> Result<()>) -> Result<()> + Send + Sync + 'a>;
+
+/// The rules of a short game under normal play, as a value that may be made at run time.
+///
+/// The four required methods are enough for values, catalogues, sweeps and the solver. The others
+/// save work or allow more. [`AnyRules::new`](crate::AnyRules::new) makes them usable.
+///
+/// Every line of play must end. A position's [`Display`] text is its name in a catalogue, so it
+/// must parse back to the same position, and must not change once files hold it.
+///
+/// ```
+/// use gamecat::{AnyRules, Engine, Error, ErrorKind, Player, Result, Rules, Values};
+///
+/// /// Left takes one counter from a heap, and Right takes this many.
+/// struct Take(u32);
+///
+/// impl Rules for Take {
+///     type Position = u32;
+///
+///     fn name(&self) -> &str {
+///         "take"
+///     }
+///
+///     fn parse(&self, text: &str) -> Result<u32> {
+///         text.parse().map_err(|_| Error::new(ErrorKind::Input, "a heap is a whole number"))
+///     }
+///
+///     fn size(&self, heap: &u32) -> usize {
+///         *heap as usize
+///     }
+///
+///     fn moves(&self, heap: &u32, by: Player, to: &mut impl FnMut(u32) -> Result<()>) -> Result<()> {
+///         heap.checked_sub(if by == Player::Left { 1 } else { self.0 }).map_or(Ok(()), to)
+///     }
+/// }
+///
+/// let values = Values::new();
+/// let (g, _) = Engine::new(&values).value(&AnyRules::new(Take(2)).parse("2")?)?;
+/// assert_eq!(values.text(g)?, "{1|0}");
+/// # Ok::<(), Error>(())
+/// ```
+pub trait Rules: Send + Sync + 'static {
+    /// A position. The order only has to be the same in every run.
+    type Position: Clone + Ord + Hash + Display + Send + Sync + 'static;
+
+    /// The ruleset's name in catalogues.
+    fn name(&self) -> &str;
+
+    /// Reads a position.
+    fn parse(&self, text: &str) -> Result<Self::Position>;
+
+    /// The number of squares, vertices or counters in play. Reach is measured in it.
+    fn size(&self, position: &Self::Position) -> usize;
+
+    /// Passes `visit` the position after each of `player`'s moves, always in the same order, and
+    /// returns the first error that it gives.
+    fn moves(
+        &self,
+        position: &Self::Position,
+        player: Player,
+        visit: &mut impl FnMut(Self::Position) -> Result<()>,
+    ) -> Result<()>;
+
+    /// What players call a move. By default, the sites that it changes, or else what it leaves.
+    fn move_name(&self, before: &Self::Position, after: &Self::Position) -> String {
+        let layout = |position| self.geometry()?.layout(position);
+        let layouts = layout(before).zip(layout(after));
+        layouts.map_or_else(|| after.to_string(), |(before, after)| before.move_name(&after))
+    }
+
+    /// The rules in one sentence, for help.
+    fn summary(&self) -> &str {
+        ""
+    }
+
+    /// How `text` was read as `position`, if its author may have meant something else.
+    fn doubt(&self, _text: &str, _position: &Self::Position) -> Option<String> {
+        None
+    }
+
+    /// Passes `visit` independent parts whose sum is this position, leaving out any that are
+    /// worth 0 because nobody can move in them. A part must be its own only part.
+    fn components(
+        &self,
+        position: &Self::Position,
+        visit: &mut impl FnMut(Self::Position) -> Result<()>,
+    ) -> Result<()> {
+        visit(position.clone())
+    }
+
+    /// The one position that stands for all of a component's images under the symmetries that
+    /// keep its value.
+    fn oriented(&self, component: &Self::Position) -> Result<Self::Position> {
+        Ok(component.clone())
+    }
+
+    /// A component with the players' roles exchanged, if that is a position of the same game.
+    fn negative(&self, _component: &Self::Position) -> Result<Option<Self::Position>> {
+        Ok(None)
+    }
+
+    /// How many different positions have the same [`oriented`](Self::oriented) form as this
+    /// component. With `None`, reports do not tell them apart.
+    fn images(&self, _component: &Self::Position) -> Option<u32> {
+        None
+    }
+
+    /// The one position that a catalogue holds for a component, and whether its value is the
+    /// negative of the component's.
+    fn normalize(&self, component: &Self::Position) -> Result<(Self::Position, bool)> {
+        let oriented = self.oriented(component)?;
+        let negative = self.negative(component)?.map(|other| self.oriented(&other)).transpose()?;
+        Ok(match negative {
+            Some(negative) if negative < oriented => (negative, true),
+            _ => (oriented, false),
+        })
+    }
+
+    /// Every component of this size, for enumeration. Repeats and images do no harm.
+    fn regions(&self, size: usize) -> Result<Vec<Self::Position>> {
+        fail!(Input, "{} cannot list its regions of size {size}", self.name())
+    }
+
+    /// The normal forms of [`regions`](Self::regions), once each, in batches that can be listed
+    /// apart. With a `fit`, only those that fit it.
+    fn batches(&self, size: usize, fit: Option<Fit>) -> Result<Vec<Regions<'_, Self::Position>>> {
+        if fit.is_some() {
+            fail!(Input see "reach", "{} has no regions that fit a box", self.name());
+        }
+        let normal = |region| checkpoint(64).and_then(|()| Ok(self.normalize(region)?.0));
+        let mut regions = self.regions(size)?.iter().map(normal).collect::<Result<Vec<_>>>()?;
+        regions.sort_unstable();
+        regions.dedup();
+        let batch = |chunk: &[Self::Position]| -> Regions<'_, Self::Position> {
+            let chunk = chunk.to_vec();
+            Box::new(move |visit| chunk.iter().cloned().try_for_each(visit))
+        };
+        Ok(regions.chunks(64).map(batch).collect())
+    }
+
+    /// The largest size that enumeration accepts, with or without a box.
+    fn max_reach(&self, _fit: Option<Fit>) -> usize {
+        2047
+    }
+
+    /// What spares the evaluator work.
+    fn reductions(&self) -> &impl Reductions<Self::Position> {
+        &()
+    }
+
+    /// What spares the solver work. Each solver asks once, so the result can remember things.
+    fn bounds(&self) -> Option<Box<dyn Bounds<Self::Position>>> {
+        None
+    }
+
+    /// What positions look like, for pictures, boundaries and searches.
+    fn geometry(&self) -> Option<&dyn Geometry<Self::Position>> {
+        None
+    }
+}
+
+/// What follows from any rules.
+pub(crate) trait Shorthand: Rules {
+    /// The form under which a component is remembered, and whether that is its negative.
+    #[inline(always)]
+    fn memo_form(&self, component: &Self::Position) -> Result<(Self::Position, bool)> {
+        self.reductions().quick_form(component).map_or_else(|| self.normalize(component), Ok)
+    }
+
+    /// The moves that the value depends on.
+    #[inline(always)]
+    fn needed_moves(
+        &self,
+        component: &Self::Position,
+        player: Player,
+        visit: &mut impl FnMut(Self::Position) -> Result<()>,
+    ) -> Result<()> {
+        match self.reductions().sensible_moves(component, player, visit) {
+            Some(listed) => listed,
+            None => self.moves(component, player, visit),
+        }
+    }
+
+    fn options(
+        &self,
+        budget: &Budget,
+        position: &Self::Position,
+        player: Player,
+    ) -> Result<Vec<Self::Position>> {
+        let (mut options, size) = (Vec::new(), self.size(position));
+        self.moves(position, player, &mut |after| {
+            options.push(after);
+            // Copying a small position is less than a step.
+            if size > 64 { budget.step_by(size) } else { Ok(()) }
+        })?;
+        Ok(options)
+    }
+
+    fn parts(&self, position: &Self::Position) -> Result<Vec<Self::Position>> {
+        let mut parts = Vec::new();
+        self.components(position, &mut |part| {
+            parts.push(part);
+            Ok(())
+        })?;
+        Ok(parts)
+    }
+}
+
+impl<R: Rules + ?Sized> Shorthand for R {}
+
+/// Lets a visitor that can fail be used by `each`, which cannot stop.
+#[inline(always)]
+pub(crate) fn until_error<T>(
+    mut visit: impl FnMut(T) -> Result<()>,
+    each: impl FnOnce(&mut dyn FnMut(T)),
+) -> Result<()> {
+    let mut result = Ok(());
+    each(&mut |item| {
+        if result.is_ok() {
+            result = visit(item);
+        }
+    });
+    result
+}

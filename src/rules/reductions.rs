@@ -1,0 +1,67 @@
+//! What a game knows that spares the evaluator work.
+
+use super::player::Player;
+use crate::error::Result;
+
+/// A site that joins two sides of a component, where only one player can ever use it. If either
+/// side is worth the same with the site as without, the whole is that side plus the other with it.
+#[derive(Clone, Debug)]
+pub struct Bridge<P> {
+    /// Each side alone; `None` if nobody can move in it.
+    pub without: [Option<P>; 2],
+    /// Each side with the site.
+    pub with: [P; 2],
+}
+
+/// Shortcuts to the value of a component of type `P`. None may change a value.
+pub trait Reductions<P> {
+    /// The component's value, if it is an integer that shows without play.
+    #[inline(always)]
+    fn integer(&self, _component: &P) -> Option<i64> {
+        None
+    }
+
+    /// Offers each place where the component may split, until `splits` accepts one.
+    #[inline(always)]
+    fn bridges(
+        &self,
+        _component: &P,
+        _splits: &mut impl FnMut(Bridge<P>) -> Result<bool>,
+    ) -> Result<()> {
+        Ok(())
+    }
+
+    /// As [`Rules::moves`](super::Rules::moves), but it may leave out a move if one that it keeps
+    /// is at least as good. `None`, with nothing visited, if it has no such list.
+    #[inline(always)]
+    fn sensible_moves(
+        &self,
+        _component: &P,
+        _player: Player,
+        _visit: &mut impl FnMut(P) -> Result<()>,
+    ) -> Option<Result<()>> {
+        None
+    }
+
+    /// A cheaper [`Rules::normalize`](super::Rules::normalize), which may give two forms to one
+    /// class.
+    #[inline(always)]
+    fn quick_form(&self, _component: &P) -> Option<(P, bool)> {
+        None
+    }
+
+    /// Whether finding a form costs more than looking a component up as it stands.
+    #[inline(always)]
+    fn has_costly_forms(&self) -> bool {
+        false
+    }
+
+    /// A number other than 0 that no other component has, under which it is remembered fastest.
+    #[inline(always)]
+    fn word(&self, _component: &P) -> Option<u64> {
+        None
+    }
+}
+
+/// No shortcuts.
+impl<P> Reductions<P> for () {}

@@ -1,0 +1,177 @@
+//! The solver's bounds, its verdicts and the perfect player, against canonical values.
+
+use super::samples::{self, options_of, read};
+use super::values::naive;
+use crate::engine::Advice;
+use crate::eval::Evaluation;
+use crate::games::domineering::bands::Bands;
+use crate::games::domineering::reserve::Reserve;
+use crate::games::domineering::{Dominoes, Squares};
+use crate::platform::random::Random;
+use crate::play::play_out;
+use crate::rules::Shorthand;
+use crate::solve::estimate as appraised;
+use crate::value::{Id, Values};
+use crate::{AnyRules, Engine, Player, Playouts, Position, Strategy, Style};
+
+fn regions(seed: u64, count: usize) -> impl Iterator<Item = Squares> {
+    let mut random = Random::new(seed, "regions", 0);
+    let sizes = [(4, 4), (3, 6), (4, 5), (2, 10), (5, 5), (3, 9)];
+    (0..count).flat_map(move |at| {
+        let (rows, columns) = sizes[at % sizes.len()];
+        let squares: &[u8] = if rows * columns > 20 { b"..#" } else { b".....#" };
+        Dominoes
+            .parts(&samples::grid(&mut random, (rows, columns), squares).parse().unwrap())
+            .unwrap()
+    })
+}
+
+#[test]
+fn counted_margins_never_exceed_the_value() {
+    let values = Values::new();
+    let (arena, evaluator) = (values.arena(), Evaluation::new(Dominoes.into(), &values));
+    let regions: Vec<Squares> = regions(1, 3000).collect();
+    let sums = regions.iter().map(std::slice::from_ref).chain(regions.windows(2).step_by(3));
+    for (parts, player) in sums.flat_map(|parts| Player::BOTH.map(|player| (parts, player))) {
+        let mut reserve = Reserve::default();
+        parts.iter().for_each(|part| reserve += part.reserve(player).unwrap());
+        let g = arena.total(parts.iter().map(|part| evaluator.component(part).unwrap())).unwrap();
+        let g = g.negated_if(player == Player::Right);
+        let integer = |margin: i32| arena.integer(margin.into()).unwrap();
+        assert!(arena.le(integer(reserve.margin_second()), g).unwrap(), "{parts:?}");
+        if let Some(margin) = reserve.margin_first() {
+            assert!(!arena.le(g, integer(margin)).unwrap(), "{parts:?}");
+        }
+    }
+}
+
+#[test]
+fn the_bounds_from_bands_never_claim_too_much() {
+    let values = Values::new();
+    let (arena, evaluator, bands) =
+        (values.arena(), Evaluation::new(Dominoes.into(), &values), Bands::default());
+    let extras = ["0", "1/2", "-1/128", "-1", "*", "+-1", "{0|-1}", "v", "{3|-9/4}"]
+        .map(|text| arena.parse(text).unwrap());
+    let mut claims = [0; 2];
+    for (region, player) in
+        regions(4, 2000).flat_map(|region| Player::BOTH.map(|player| (region.clone(), player)))
+    {
+        let own = evaluator.component(&region).unwrap().negated_if(player == Player::Right);
+        let estimate = bands
+            .estimate(&region.lines(player).unwrap(), &|band| {
+                appraised(arena, evaluator.position(band)?)
+            })
+            .unwrap();
+        assert!(-(-arena.mean(own).unwrap()).ceil_scaled(6) >= estimate.mean.into(), "{region}");
+        for extra in extras {
+            let (g, estimate) =
+                (arena.add(own, extra).unwrap(), estimate + appraised(arena, extra).unwrap());
+            assert!(!estimate.wins_first() || arena.left_wins_first(g), "{region}");
+            assert!(!estimate.wins_second() || !arena.left_wins_first(-g), "{region}");
+            claims[usize::from(estimate.wins_second())] += usize::from(estimate.wins_first());
+        }
+    }
+    assert!(claims[0] > 1000 && claims[1] > 1000, "{claims:?}");
+}
+
+#[test]
+fn the_sensible_moves_alone_give_the_same_value() {
+    let (values, rules) = (Values::new(), AnyRules::default());
+    let (arena, mut known, mut left_out) = (values.arena(), Default::default(), 0);
+    let small = (2..=10).flat_map(|size| rules.regions(size).unwrap());
+    let larger =
+        regions(2, 1500).filter(|region| region.size() <= 16).map(|region| rules.adopt(&region));
+    for region in small.chain(larger) {
+        let [left, right] = Player::BOTH.map(|player| {
+            let mut options = Vec::new();
+            let visit = &mut |after| {
+                options.push(naive(arena, &rules.adopt(&after), &mut known));
+                Ok(())
+            };
+            region.inner::<Squares>().sensible_moves(player, visit).unwrap();
+            left_out += options_of(&region, player).len() - options.len();
+            options
+        });
+        assert_eq!(
+            arena.game(&left, &right).unwrap(),
+            naive(arena, &region, &mut known),
+            "{region}"
+        );
+    }
+    assert!(left_out > 1000, "{left_out}");
+}
+
+#[test]
+fn the_solver_agrees_with_values_on_sums_and_its_moves_win() {
+    let extras = ["0", "0", "1", "-2", "1/2", "*", "^", "+-1", "{2|-1/2}", "-3/4*", "Miny(1)"];
+    for rules in AnyRules::built_in() {
+        let (values, mut random) = (Values::new(), Random::new(3, rules.name(), 0));
+        let (arena, kernel) = (values.arena(), rules.kernel(&values));
+        let lookup = |part: &Position| kernel.component(part).map(Some);
+        for reach in [0, 4, 9] {
+            let solver = kernel.decider(Advice::Ask(reach, &lookup), 20).unwrap();
+            for _ in 0..if rules.has_bounds() { 400 } else { 25 } {
+                let [first, second] = [(); 2].map(|()| samples::position(rules, &mut random));
+                let extra = arena.parse(random.pick::<&str>(&extras)).unwrap();
+                let with = |position: &Position| {
+                    let parts = [position, &second].map(|part| kernel.value(part).unwrap());
+                    (
+                        (extra, vec![position.clone(), second.clone()]),
+                        arena.total([extra, parts[0], parts[1]]).unwrap(),
+                    )
+                };
+                let player = *random.pick(&Player::BOTH);
+                let wins =
+                    |g: Id, player| arena.left_wins_first(g.negated_if(player == Player::Right));
+                let (sum, g) = with(&first);
+                assert_eq!(
+                    solver.wins(&sum, player).unwrap(),
+                    wins(g, player),
+                    "{first:?} {second}"
+                );
+                let (sums, games): (Vec<_>, Vec<_>) =
+                    options_of(&first, player).iter().map(with).unzip();
+                let expected = (0..games.len()).filter(|&at| !wins(games[at], player.opponent()));
+                assert!(solver.winning(&sums, player, true).unwrap().into_iter().eq(expected));
+            }
+        }
+    }
+}
+
+#[test]
+fn the_perfect_player_never_loses_a_won_game() {
+    let (values, rules) = (Values::new(), AnyRules::default());
+    let kernel = rules.kernel(&values);
+    let agent = |strategy| kernel.contestant(Style::new(strategy), 25).unwrap();
+    let (perfect, playouts) =
+        (agent(Strategy::Perfect), Playouts::parse(&rules, "4x4,4x5,5x5,3x7", Some(10)).unwrap());
+    for rival in ["random", "reader", "slipping", "perfect", "hottest"] {
+        let rival = agent(rival.parse().unwrap());
+        for (start, game) in
+            playouts.starts.iter().flat_map(|start| (0..10).map(move |game| (start, game)))
+        {
+            let (g, first) =
+                (kernel.value(&start.position).unwrap(), Player::BOTH[game as usize % 2]);
+            let first_wins = values.arena().left_wins_first(g.negated_if(first == Player::Right));
+            let (winner, (board, deal)) =
+                (if first_wins { first } else { first.opponent() }, playouts.deal(start, game));
+            let won = play_out(board, deal, &mut |position, side, random| {
+                (if side == winner { &perfect } else { &rival })
+                    .choose(position, side, random, None)
+            });
+            assert_eq!(won.unwrap(), winner);
+        }
+    }
+}
+
+#[test]
+fn the_hottest_player_moves_in_the_hottest_component() {
+    // Temperatures 1 and 5/4.
+    let position = read("domineering", "..#...|..#...");
+    let mut agent =
+        Engine::new(&Values::new()).opponent(&position, Style::new(Strategy::Hottest), 1).unwrap();
+    for player in Player::BOTH.into_iter().cycle().take(20) {
+        let after = agent.choose(&position, player).unwrap().unwrap();
+        assert!(after.to_string().split('|').all(|row| row.starts_with("..#")), "{after}");
+    }
+}
