@@ -1,8 +1,10 @@
 //! The figures of `docs/performance.md` that need no peer.
 //!
 //!     cargo bench --bench scale -- [boards] [solver] [sweeps] [probes] [shards] [enumerate]
+//!     cargo bench --bench scale -- earlier path/to/an/earlier/gamecat
 //!
-//! With no word it runs them all, which takes about ten minutes and 2 GB of memory and of disk.
+//! With no word it runs them all, which takes about ten minutes, 2 GB of memory and of disk,
+//! and `sqlite3`.
 
 mod support;
 
@@ -52,10 +54,60 @@ fn solver(folder: &Path) {
     }
 }
 
+const REPORTS: [&str; 9] = [
+    "frequency_order WHERE sweep = 'big' AND symmetry = 'flips' AND rank = 119",
+    "frequency_order WHERE sweep = 'big' AND symmetry = 'full' ORDER BY rank LIMIT 100",
+    "frequency_order LIMIT 100",
+    "size_order",
+    "sweep_summary",
+    "cross_coverage LIMIT 100",
+    "cross_coverage WHERE built_on = 'big' AND symmetry = 'flips' AND entries = 119",
+    "cross_coverage WHERE built_on = 'big' AND symmetry = 'flips' AND entries = 100000",
+    "oriented_values LIMIT 100",
+];
+
+/// Times the `sqlite3` program, from its start to its exit.
+fn query(folder: &Path, file: &str, from: &str) {
+    std::fs::write(folder.join("input"), format!("SELECT * FROM {from};")).unwrap();
+    let run = typical(|| run(folder, "sqlite3", file));
+    println!("{:9.1} ms {:5} rows  {from}", 1000.0 * run.seconds, run.printed.lines().count());
+}
+
+/// The same work by an earlier release, and a rule file against its built-in Domineering.
+fn earlier(folder: &Path, program: &str) {
+    let rules = "name = 'own'\nleft = ['.|. -> #|#']\nright = ['.. -> ##']";
+    std::fs::write(folder.join("own.toml"), rules).unwrap();
+    for (line, more) in [
+        ("value 5x6 --threads 1", ""),
+        ("value --ruleset snort grid:3x7 --threads 1", ""),
+        ("value --ruleset clobber xoxo|oxox|xoxo|oxox --threads 1", ""),
+        ("value --ruleset amazons x....|.....|....o --threads 1", ""),
+        ("solve 8x8", ""),
+        ("enumerate new.db --reach 14", ""),
+        ("sweep new.db --player random --boards 7x7:100000", ""),
+        ("sweep new.db --player random --boards 7x7:1000000", ""),
+        ("value 4x7 --threads 1", "--ruleset own.toml"),
+    ] {
+        let before = typical(|| {
+            std::fs::remove_file(folder.join("new.db")).ok();
+            run(folder, program, line)
+        });
+        let now = time(folder, &format!("{line} {more}"));
+        println!(
+            "    {:.2} times the earlier time, and {:.2} times the memory",
+            now.seconds / before.seconds,
+            now.megabytes / before.megabytes
+        );
+    }
+}
+
 fn sweeps(folder: &Path) {
     let [few, many] = [100_000, 1_000_000].map(|games| {
-        time(folder, &format!("sweep new.db --player random --boards 7x7:{games}")).seconds
-            / f64::from(games)
+        let sweep =
+            time(folder, &format!("sweep new.db --name big --player random --boards 7x7:{games}"));
+        once(folder, "sweep new.db --name other --player reader --boards 6x6:1000");
+        REPORTS.iter().for_each(|report| query(folder, "new.db", report));
+        sweep.seconds / f64::from(games)
     });
     println!("    each game takes {:.2} times as long", many / few);
 }
@@ -133,12 +185,27 @@ fn enumerate(folder: &Path) -> Result<()> {
     for report in "sweeps frequency size cost cross days values temperatures html".split(' ') {
         time(folder, &format!("report 15.db {report}"));
     }
+    let [plain, indexed] = ["", "--index"].map(|flag| {
+        once(folder, &format!("ship 15.db shipped.db {flag}"));
+        folder.join("shipped.db").metadata().unwrap().len() as f64
+    });
+    println!("    indexes make the shipped file {:.2} times as large", indexed / plain);
+    for condition in ["shape = '...|...'", "temperature >= 2"] {
+        query(folder, "shipped.db", &format!("region_values WHERE {condition}"));
+    }
     regions(&time(folder, "enumerate new.db --reach 16 --threads 2"));
     Ok(())
 }
 
 fn main() -> Result<()> {
     let mut words = arguments();
+    if let [word, program] = &words[..]
+        && word == "earlier"
+    {
+        let program = std::path::absolute(program).unwrap();
+        earlier(tempfile::tempdir().unwrap().path(), program.to_str().unwrap());
+        return Ok(());
+    }
     if words.is_empty() {
         words.extend(
             ["boards", "solver", "sweeps", "probes", "shards", "enumerate"].map(String::from),

@@ -1,4 +1,4 @@
-"""Confirms a Domineering certificate from the definitions, with the standard library alone.
+"""Confirms a certificate from the definitions, with the standard library alone.
 
     gamecat export --certificate '...|...' | python check_certificate.py
 
@@ -8,12 +8,18 @@ A game is its place in GAMES, which holds canonical forms and nothing else.
 import fileinput
 import json
 import sys
-from collections.abc import Iterable
+import tomllib
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import cache, reduce
 from typing import Any
 
-Squares = frozenset[tuple[int, int]]
+Square = tuple[int, int]
+# The rows, the columns, and what stands on each square that matters.
+Grid = tuple[int, int, frozenset[tuple[Square, str]]]
+# The rows, the columns, and each square that a rule reads with its old and new content.
+Rule = tuple[int, int, list[tuple[Square, str, str]]]
 Form = tuple[frozenset[int], frozenset[int]]
 
 GAMES: list[Form] = []
@@ -126,24 +132,59 @@ def text(g: int) -> str:
     return "{" + "|".join(",".join(map(text, sorted(side))) for side in GAMES[g]) + "}"
 
 
-def squares_of(shape: str) -> Squares:
-    rows = enumerate(shape.split("|"))
-    return frozenset((r, c) for r, row in rows for c, mark in enumerate(row) if mark == ".")
+def grid_of(shape: str) -> Grid:
+    rows = shape.strip().split("|")
+    squares = {((r, c), mark) for r, row in enumerate(rows) for c, mark in enumerate(row)}
+    return len(rows), len(rows[0]), frozenset(squares)
 
 
-def parts_of(squares: Squares) -> list[list[tuple[int, int]]]:
-    """The connected parts of two squares or more, each moved to the corner, in order."""
-    rest, parts = set(squares), []
-    while rest:
-        part = [rest.pop()]
-        for r, c in part:
-            near = rest & {(r - 1, c), (r + 1, c), (r, c - 1), (r, c + 1)}
-            rest -= near
-            part.extend(near)
-        top, side = min(r for r, _ in part), min(c for _, c in part)
-        if len(part) > 1:
-            parts.append(sorted((r - top, c - side) for r, c in part))
-    return sorted(parts)
+def rule_of(rule: str) -> Rule:
+    (rows, columns, before), (_, _, after) = map(grid_of, rule.split("->"))
+    return rows, columns, [(at, old, dict(after)[at]) for at, old in before if old != "?"]
+
+
+def plays(grid: Grid, rules: list[Rule]) -> Iterator[tuple[list[Square], Rule]]:
+    """Each rule where it matches, with its two corners. A square may have several contents."""
+    height, width, squares = grid
+    for rows, columns, reads in rules:
+        (down, across), first, _ = reads[0]
+        for r, c in [(r - down, c - across) for (r, c), mark in squares if mark == first]:
+            placed = [((r + at[0], c + at[1]), old, new) for at, old, new in reads]
+            on_board = 0 <= r <= height - rows and 0 <= c <= width - columns
+            if on_board and all((at, old) in squares for at, old, _ in placed):
+                yield [(r, c), (r + rows - 1, c + columns - 1)], (rows, columns, placed)
+
+
+def moves(grid: Grid, rules: list[Rule]) -> Iterator[Grid]:
+    for _, (_, _, reads) in plays(grid, rules):
+        after = dict(grid[2]) | {at: new for at, _, new in reads}
+        yield grid[0], grid[1], frozenset(after.items())
+
+
+def parts_of(grid: Grid, rules: list[Rule]) -> frozenset[tuple[Grid, int]]:
+    """The parts that no move can ever join, each cut out with room for its moves, and counted."""
+    read = {old for _, _, reads in rules for _, old, _ in reads}
+    possible = grid[2]
+    while True:
+        places = list(plays((grid[0], grid[1], possible), rules))
+        more = {(at, new) for _, rule in places for at, _, new in rule[2] if new in read}
+        if more <= possible:
+            break
+        possible |= more
+    groups: list[tuple[set[Square], list[Square]]] = []
+    for corners, rule in places:
+        squares = {at for at, _, _ in rule[2]}
+        for other in [group for group in groups if not squares.isdisjoint(group[0])]:
+            groups.remove(other)
+            squares |= other[0]
+            corners += other[1]
+        groups.append((squares, corners))
+    parts: Counter[Grid] = Counter()
+    for squares, corners in groups:
+        (top, *_, bottom), (side, *_, end) = map(sorted, zip(*corners, strict=True))
+        kept = {((r - top, c - side), mark) for (r, c), mark in grid[2] if (r, c) in squares}
+        parts[bottom + 1 - top, end + 1 - side, frozenset(kept)] += 1
+    return frozenset(parts.items())
 
 
 def require(holds: bool, fault: str) -> None:
@@ -153,44 +194,51 @@ def require(holds: bool, fault: str) -> None:
 
 def check(lines: Iterable[dict[str, Any]]) -> str:
     games: dict[int, int] = {}
-    shapes: dict[int, list[tuple[int, int]]] = {}
+    shapes: dict[int, Grid] = {}
     values: dict[int, int] = {}
+
+    name, sides = "Domineering", [[rule_of(".|. -> #|#")], [rule_of(".. -> ##")]]
+
+    def are_parts(listed: list[list[int]], grids: Iterable[Grid]) -> bool:
+        found = {parts_of(grid, sides[0] + sides[1]) for grid in grids}
+        return found == {frozenset(Counter(shapes[p] for p in parts).items()) for parts in listed}
 
     def worth(parts: list[int]) -> int:
         return reduce(add, sorted(values[part] for part in parts), ZERO)
 
     for line in lines:
-        if "game" in line:
+        if "rules" in line:
+            require(not shapes, "the rules come after a region")
+            rules = tomllib.loads(line["rules"])
+            name, sides = rules["name"], [list(map(rule_of, rules[s])) for s in ("left", "right")]
+            if line["impartial"]:
+                name, sides = f"impartial {name}", [sides[0] + sides[1]] * 2
+        elif "game" in line:
             games[line["game"]] = canonical(
                 *([games[g] for g in line[s]] for s in ("left", "right"))
             )
         elif "region" in line:
-            squares = squares_of(line["shape"])
-            for side, (down, across) in [("left", (1, 0)), ("right", (0, 1))]:
-                dominoes = [{(r, c), (r + down, c + across)} for r, c in squares]
-                moves = [parts_of(squares - domino) for domino in dominoes if domino <= squares]
-                listed = [sorted(shapes[part] for part in option) for option in line[side]]
-                require(sorted(moves) == sorted(listed), f"{line['shape']} has other {side} moves")
+            rows, columns, squares = grid_of(line["shape"])
+            read = {old for _, _, reads in sides[0] + sides[1] for _, old, _ in reads}
+            grid = rows, columns, frozenset(square for square in squares if square[1] in read)
+            for side, own in zip(("left", "right"), sides, strict=True):
+                fault = f"{line['shape']} has other {side} moves"
+                require(are_parts(line[side], moves(grid, own)), fault)
             value = canonical(map(worth, line["left"]), map(worth, line["right"]))
             require(value == games[line["value"]], f"{line['shape']} has another value")
-            shapes[line["region"]], values[line["region"]] = sorted(squares), value
+            shapes[line["region"]], values[line["region"]] = grid, value
         else:
-            listed_parts, value = (
-                sorted(shapes[part] for part in line["parts"]),
-                worth(line["parts"]),
-            )
-            require(
-                parts_of(squares_of(line["claim"])) == listed_parts, "the claim has other parts"
-            )
+            value = worth(line["parts"])
+            is_split = are_parts([line["parts"]], [grid_of(line["claim"])])
+            require(is_split, "the claim has other parts")
             require(value == games[line["value"]], "the claim has another value")
             temperature, mean = mast(value)
             require(
                 temperature == Fraction(line["temperature"]), f"the temperature is {temperature}"
             )
             require(mean == Fraction(line["mean"]), f"the mean is {mean}")
-            return (
-                f"{line['claim']} has temperature {temperature}, mean {mean}, value {text(value)}"
-            )
+            facts = f"temperature {temperature}, mean {mean}, value {text(value)}"
+            return f"{line['claim']} has {facts}" + f" in {name}" * (name != "Domineering")
     sys.exit("refuted: the certificate ends before its claim")
 
 

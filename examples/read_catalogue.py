@@ -79,8 +79,8 @@ class Catalogue:
     def __init__(self, path: str) -> None:
         self.file = sqlite3.connect(f"{Path(path).absolute().as_uri()}?mode=ro", uri=True)
         marks = "SELECT * FROM pragma_application_id, pragma_user_version"
-        if self.file.execute(marks).fetchone() != (0x47436174, 1):
-            sys.exit(f"{path} is no catalogue of format 1")
+        if self.file.execute(marks).fetchone() not in [(0x47436174, 1), (0x47436174, 2)]:
+            sys.exit(f"{path} is no catalogue of format 1 or 2")
 
     def value_row(self, shape: str) -> int | None:
         """The row of `value` for a connected Domineering region in its bounding box."""
@@ -139,6 +139,7 @@ class Catalogue:
                 sums[at] = (sums[at] + word * times) % 2**64
         queries = [
             "SELECT 'reach', name, complete_reach FROM ruleset WHERE complete_reach > 0",
+            "SELECT name, value FROM metadata WHERE name GLOB 'rules *'",
             "SELECT 'day', CAST(value AS INTEGER) FROM metadata WHERE name = 'complete_day'",
             """SELECT 'sweep', sweep.name, ruleset.name, player, boards, seed, reach, slip
                FROM sweep JOIN ruleset ON ruleset.id = sweep.ruleset""",

@@ -217,38 +217,83 @@ CREATE VIEW sweep_summary AS
   FROM sweep w INNER JOIN ruleset g ON g.id = w.ruleset
     CROSS JOIN sweep_total t ON t.sweep = w.id;
 
+DROP VIEW region_values;
+
+CREATE VIEW region_values AS
+  -- Each region with its value. Its transpose, or its other colouring, is worth the negative.
+  SELECT ruleset, shape, squares,
+    CASE WHEN has_rule_file OR shape NOT GLOB '*[^.#|xo]*'
+           THEN (length(shape) + 1) / instr(shape || '|', '|')
+         WHEN ruleset = 'cutcake' THEN CAST(shape AS INTEGER) END AS "rows",
+    CASE WHEN has_rule_file OR shape NOT GLOB '*[^.#|xo]*' THEN instr(shape || '|', '|') - 1
+         WHEN ruleset = 'cutcake' THEN squares / CAST(shape AS INTEGER) END AS "columns",
+    text AS value, outcome, class, temperature, mean, left_stop, right_stop, birthday,
+    region_key AS key, value_id
+  FROM (
+    -- A join here would keep newer versions of SQLite from starting at an index of values.
+    SELECT (SELECT g.name FROM ruleset g WHERE g.id = r.ruleset) AS ruleset,
+      r.ruleset IN (SELECT g.id FROM ruleset g JOIN metadata m ON m.name = 'rules ' || g.name
+        WHERE m.value GLOB 'name = *') AS has_rule_file,
+      r.key AS region_key, r.value AS value_id, r.squares,
+      CASE typeof(r.shape) WHEN 'text' THEN r.shape ELSE rtrim(
+        replace(replace(replace(replace(replace(replace(replace(replace(
+        replace(replace(replace(replace(replace(replace(replace(replace(hex(r.shape),
+          '0', '###'), '1', '##.'), '2', '#.#'), '3', '#..'),
+          '4', '.##'), '5', '.#.'), '6', '..#'), '7', '...'),
+          '8', '##|'), '9', '#.|'), 'A', '.#|'), 'B', '..|'),
+          'C', '#|'), 'D', '.|'), 'E', '|'), 'F', ''),
+        '|') END AS shape
+    FROM region r
+  ) LEFT JOIN value ON value.id = value_id;
+
 CREATE VIEW oriented_values AS
   -- region_values with a row for each shape up to flips: a region's transpose, or its other
   -- colouring, has its own row with the negative value, unless it is the same shape.
-  -- That row has the region's key, and no shape if the game is not one that gamecat has built in.
-  SELECT r.ruleset,
-    CASE WHEN NOT turned THEN r.shape
-      WHEN r.ruleset = 'cutcake' THEN r."columns" || 'x' || r."rows"
-      WHEN r.ruleset IN ('col', 'snort', 'node-kayles')
-        THEN replace(replace(replace(r.shape, 'l', '?'), 'r', 'l'), '?', 'r')
-      WHEN r.ruleset IN ('domineering', 'amazons', 'clobber', 'konane') THEN (
-        -- The least of its images, each written a square at a time. In way, 1 mirrors the columns,
-        -- 2 the rows, and 4 transposes.
-        WITH RECURSIVE image (way, source, height, width, at, spelt) AS (
-          SELECT column1, replace(replace(replace(r.shape, 'x', '?'), 'o', 'x'), '?', 'o'),
-            r."rows", r."columns", 0, ''
-          FROM (VALUES (0), (1), (2), (3), (4), (5), (6), (7))
-          WHERE iif(r.ruleset = 'domineering', column1 >= 4, column1 < 4 OR r."rows" = r."columns")
-          UNION ALL
-          SELECT way, source, height, width, at + 1,
-            spelt || iif(at % iif(way & 4, height, width) = 0, '|', '') || substr(source,
-              abs(iif(way & 4, at % height, at / width) - iif(way & 2, height - 1, 0)) * (width + 1)
-              + abs(iif(way & 4, at / height, at % width) - iif(way & 1, width - 1, 0)) + 1, 1)
-          FROM image WHERE at < height * width
-        )
-        SELECT substr(min(spelt), 2) FROM image WHERE at = height * width)
-    END AS shape,
-    r.squares,
-    iif(turned AND r.ruleset IN ('domineering', 'cutcake'), r."columns", r."rows") AS "rows",
-    iif(turned AND r.ruleset IN ('domineering', 'cutcake'), r."rows", r."columns") AS "columns",
-    v.text AS value, v.outcome, v.class, v.temperature, v.mean, v.left_stop, v.right_stop,
-    v.birthday, r.key, v.id AS value_id
-  FROM region_values r CROSS JOIN region p ON p.key = r.key
-    CROSS JOIN (SELECT column1 AS turned FROM (VALUES (0), (1)) LIMIT 2) ON turned <= p.paired
-    LEFT JOIN value stored ON stored.id = r.value_id
-    LEFT JOIN value v ON v.id = iif(turned, stored.negative, stored.id);
+  -- That row has the region's key, and no shape if the game is coded outside gamecat.
+  SELECT ruleset, shape, squares,
+    iif(is_transposed, "columns", "rows") AS "rows", iif(is_transposed, "rows", "columns") AS "columns",
+    value, outcome, class, temperature, mean, left_stop, right_stop, birthday, key, value_id
+  FROM (
+    SELECT r.ruleset, turned AND (g.ways % 16 = 0 OR r.ruleset = 'cutcake') AS is_transposed,
+      CASE WHEN NOT turned THEN r.shape
+        WHEN g.ways > 0 THEN (
+          -- The least of its images, each written a square at a time. In way, 1 mirrors the
+          -- columns, 2 the rows, and 4 transposes.
+          WITH RECURSIVE image (way, source, height, width, at, spelt) AS (
+            SELECT column1, replace(replace(replace(r.shape, g.one, '?'), g.other, g.one), '?', g.other),
+              r."rows", r."columns", 0, ''
+            FROM (VALUES (0), (1), (2), (3), (4), (5), (6), (7))
+            WHERE g.ways >> column1 & 1 AND (g.ways < 255 OR column1 < 4 OR r."rows" = r."columns")
+            UNION ALL
+            SELECT way, source, height, width, at + 1,
+              spelt || iif(at % iif(way & 4, height, width) = 0, '|', '') || substr(source,
+                abs(iif(way & 4, at % height, at / width) - iif(way & 2, height - 1, 0)) * (width + 1)
+                + abs(iif(way & 4, at / height, at % width) - iif(way & 1, width - 1, 0)) + 1, 1)
+            FROM image WHERE at < height * width
+          )
+          SELECT substr(min(spelt), 2) FROM image WHERE at = height * width)
+        WHEN r.ruleset = 'cutcake' THEN r."columns" || 'x' || r."rows"
+        WHEN r.ruleset IN ('col', 'snort', 'node-kayles')
+          THEN replace(replace(replace(r.shape, 'l', '?'), 'r', 'l'), '?', 'r')
+        WHEN r.ruleset IN ('arc-kayles', 'hackenbush', 'digraph-placement')
+          THEN replace(replace(replace(r.shape, 'L', '?'), 'R', 'L'), '?', 'R')
+      END AS shape,
+      r.squares,
+      r."rows", r."columns",
+      v.text AS value, v.outcome, v.class, v.temperature, v.mean, v.left_stop, v.right_stop,
+      v.birthday, r.key, v.id AS value_id
+    FROM region_values r CROSS JOIN region p ON p.key = r.key
+      CROSS JOIN (
+        -- For a game on a grid, a bit for each way that gives the negative, and what is exchanged.
+        -- A rule file's definition ends by saying so.
+        SELECT g.id, CASE WHEN m.value GLOB 'name = *# negated by *' THEN 1 << substr(m.value, -17, 1)
+            WHEN m.value GLOB 'name = *' THEN 0 WHEN g.name = 'domineering' THEN 240
+            WHEN g.name IN ('amazons', 'clobber', 'konane', 'nogo') THEN 255 END AS ways,
+          iif(m.value GLOB 'name = *', substr(m.value, -3, 1), 'x') AS one,
+          iif(m.value GLOB 'name = *', substr(m.value, -2, 1), 'o') AS other
+        FROM ruleset g LEFT JOIN metadata m ON m.name = 'rules ' || g.name
+      ) g ON g.id = p.ruleset
+      CROSS JOIN (SELECT column1 AS turned FROM (VALUES (0), (1)) LIMIT 2) ON turned <= p.paired
+      LEFT JOIN value stored ON stored.id = r.value_id
+      LEFT JOIN value v ON v.id = iif(turned, stored.negative, stored.id)
+  );

@@ -1,28 +1,56 @@
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from os import PathLike
-from typing import Literal, Self, TypeAlias, final, overload
+from typing import Any, Literal, Self, TypeAlias, final, overload
 
-__all__ = ["Catalogue", "CatalogueError", "Game", "Picture", "draw", "thermographs", "value"]
+from typing_extensions import disjoint_base
+
+__all__ = [
+    "Catalogue",
+    "CatalogueError",
+    "Game",
+    "Number",
+    "Picture",
+    "draw",
+    "main",
+    "moves",
+    "set_limits",
+    "solve",
+    "thermographs",
+    "value",
+]
 
 _Number: TypeAlias = int | Fraction
 _Operand: TypeAlias = Game | _Number
 _Path: TypeAlias = str | PathLike[str]
 _Wall: TypeAlias = list[tuple[Fraction, Fraction]]
+# A name, the path of a rule file, or a class.
+_Ruleset: TypeAlias = _Path | type
+# Text, a networkx graph, or an instance of a ruleset's class.
+_Position: TypeAlias = object
 
-def value(position: str, ruleset: str = "domineering") -> Game: ...
-def draw(position: str, ruleset: str = "domineering") -> Picture: ...
+def value(position: _Position, ruleset: _Ruleset = ...) -> Game: ...
+def moves(position: _Position, ruleset: _Ruleset = ...) -> list[dict[str, Any]]: ...
+def solve(
+    *parts: _Position | _Operand,
+    ruleset: _Ruleset = ...,
+    first: Literal["left", "right"] | None = None,
+    all_moves: bool = False,
+) -> dict[str, Any]: ...
+def draw(position: _Position, ruleset: _Ruleset = ...) -> Picture: ...
+def set_limits(*, timeout: float | None = None, max_memory: int | None = None) -> None: ...
+def main() -> int: ...
 def thermographs(*games: Game) -> Picture: ...
 
 class CatalogueError(Exception): ...
 
-@final
+@disjoint_base
 class Game:
     @overload
     def __new__(cls, source: _Operand | str, right: None = None, /) -> Self: ...
     @overload
     def __new__(
-        cls, source: Sequence[_Operand | str], right: Sequence[_Operand | str], /
+        cls, source: Iterable[_Operand | str], right: Iterable[_Operand | str], /
     ) -> Self: ...
     @property
     def outcome(self) -> Literal["L", "R", "N", "P"]: ...
@@ -51,6 +79,7 @@ class Game:
     def atomic_weight(self) -> Game: ...
     def confused_with(self, other: _Operand) -> bool: ...
     def tree(self, depth: int | None = None) -> Picture: ...
+    def latex(self) -> str: ...
     def __add__(self, other: _Operand, /) -> Game: ...
     def __radd__(self, other: _Number, /) -> Game: ...
     def __sub__(self, other: _Operand, /) -> Game: ...
@@ -69,6 +98,13 @@ class Game:
     def _repr_svg_(self) -> str | None: ...
 
 @final
+class Number(Game):
+    @property
+    def numerator(self) -> int: ...
+    @property
+    def denominator(self) -> int: ...
+
+@final
 class Picture:
     def svg(self) -> str: ...
     def tikz(self) -> str: ...
@@ -79,13 +115,48 @@ class Catalogue:
     @staticmethod
     def open(
         path: _Path,
-        ruleset: str = "domineering",
+        ruleset: _Ruleset = ...,
         *,
         writable: bool = False,
         beneath: Sequence[_Path] = ...,
     ) -> Catalogue: ...
-    def probe(self, position: str) -> Game | None: ...
-    def grow(self, position: str) -> Game: ...
+    def probe(self, position: _Position) -> Game | None: ...
+    def grow(self, position: _Position) -> Game: ...
+    def enumerate(self, reach: int, *, box: str | None = None) -> None: ...
+    def sweep(
+        self,
+        boards: str,
+        player: str = "random",
+        *,
+        name: str | None = None,
+        games: int = 100,
+        seed: int = 1,
+        reach: int = 8,
+        evaluate: int = 0,
+    ) -> None: ...
+    def find(
+        self,
+        *,
+        value: _Operand | str | None = None,
+        kind: str | None = None,
+        temperature: _Number | None = None,
+        min_temperature: _Number | None = None,
+        max_size: int | None = None,
+        limit: int | None = None,
+    ) -> list[dict[str, Any]]: ...
+    def verify(self, *, deep: bool = False) -> list[str]: ...
+    def ship(
+        self,
+        out: _Path,
+        *,
+        reach: int | None = None,
+        top: tuple[str, int] | None = None,
+        description: str | None = None,
+        licence: str | None = None,
+        index: bool = False,
+        force: bool = False,
+    ) -> None: ...
+    def merge(self, *inputs: _Path) -> None: ...
     def flush(self) -> None: ...
     def close(self) -> None: ...
     @property

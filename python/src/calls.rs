@@ -1,16 +1,20 @@
 //! Calling into the crate: without the interpreter lock, with Ctrl-C, and with Python's errors.
 
 use std::cell::{Cell, RefCell};
-use std::sync::LazyLock;
+use std::ffi::CString;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;
+use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
-use gamecat::{Error, ErrorKind, Limits, Values};
+use gamecat::{Engine, Error, ErrorKind, Limits, Progress, Values};
+use parking_lot::Mutex;
 use pyo3::exceptions::{
-    PyException, PyFileNotFoundError, PyMemoryError, PyOSError, PyOverflowError, PyValueError,
+    PyException, PyFileNotFoundError, PyMemoryError, PyOSError, PyOverflowError, PyTimeoutError,
+    PyUserWarning, PyValueError,
 };
 use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
 
 pyo3::create_exception!(
     gamecat,
@@ -20,8 +24,35 @@ pyo3::create_exception!(
 );
 
 /// One arena for the interpreter, so that any two games can be added.
-pub(crate) static VALUES: LazyLock<Values> =
-    LazyLock::new(|| Values::with_limits(Limits::new().interrupt(is_stopping)));
+pub(crate) static VALUES: LazyLock<Values> = LazyLock::new(|| {
+    Values::with_limits(Limits::new().interrupt(is_stopping).progress(Arc::new(Notes)))
+});
+
+/// For all that needs no catalogue.
+pub(crate) static ENGINE: LazyLock<Engine> = LazyLock::new(|| Engine::new(&VALUES));
+
+/// What the command line would say on standard error, waiting to become warnings.
+static NOTES: Mutex<Vec<String>> = Mutex::new(Vec::new());
+
+/// The last exception of a Python ruleset, which may have been raised on any thread.
+static FAULT: Mutex<Option<PyErr>> = Mutex::new(None);
+
+const FAULT_MARK: &str = "the ruleset raised";
+
+struct Notes;
+
+impl Progress for Notes {
+    fn note(&self, message: &str) {
+        NOTES.lock().push(message.into());
+    }
+}
+
+/// Carries an exception through the crate, to be raised again in the caller.
+pub(crate) fn carried(raised: PyErr) -> Error {
+    let cause = Error::new(ErrorKind::Input, format!("{FAULT_MARK} {raised}"));
+    let _earlier = FAULT.lock().replace(raised);
+    cause
+}
 
 /// Set from when a signal handler raises until its call has unwound. It stops every thread.
 static STOPPING: AtomicBool = AtomicBool::new(false);
@@ -50,7 +81,8 @@ pub(crate) fn compute<T: Send>(
     py: Python<'_>,
     work: impl Fn() -> gamecat::Result<T> + Sync,
 ) -> PyResult<T> {
-    py.detach(|| {
+    VALUES.restart_clock();
+    let done = py.detach(|| {
         loop {
             NEXT_LOOK.set(Some(Instant::now() + PATIENCE));
             let result = work();
@@ -67,19 +99,40 @@ pub(crate) fn compute<T: Send>(
                 result => return result.map_err(exception),
             }
         }
-    })
+    });
+    let notes = std::mem::take(&mut *NOTES.lock());
+    for note in notes.into_iter().flat_map(CString::new) {
+        PyErr::warn(py, &py.get_type::<PyUserWarning>(), &note, 1)?;
+    }
+    done
 }
 
 pub(crate) fn exception(cause: Error) -> PyErr {
-    let message = cause.to_string();
+    let message = match cause.setting() {
+        Some(setting) => format!("{cause}; see {setting}"),
+        None => cause.to_string(),
+    };
+    if let Some(raised) = FAULT.lock().take_if(|_| message.contains(FAULT_MARK)) {
+        return raised;
+    }
     match cause.kind() {
         ErrorKind::Overflow => PyOverflowError::new_err(message),
         ErrorKind::Memory => PyMemoryError::new_err(message),
-        ErrorKind::NotFound => PyFileNotFoundError::new_err(message),
+        ErrorKind::Timeout => PyTimeoutError::new_err(message),
+        // Without a path it is a sweep or a ruleset that is missing, and no file.
+        ErrorKind::NotFound if cause.path().is_some() => PyFileNotFoundError::new_err(message),
         ErrorKind::Io => PyOSError::new_err(message),
         ErrorKind::Format | ErrorKind::Damaged | ErrorKind::Conflict => {
             CatalogueError::new_err(message)
         }
         _ => PyValueError::new_err(message),
     }
+}
+
+/// The part of the module that is written in Python.
+pub(crate) fn helper<'py>(py: Python<'py>, name: &str) -> PyResult<Bound<'py, PyAny>> {
+    static MODULE: PyOnceLock<Py<PyModule>> = PyOnceLock::new();
+    let source = pyo3::ffi::c_str!(include_str!("helpers.py"));
+    let load = || PyModule::from_code(py, source, c"gamecat/helpers.py", c"gamecat._helpers");
+    MODULE.get_or_try_init(py, || load().map(Bound::unbind))?.bind(py).getattr(name)
 }

@@ -2,41 +2,68 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::Arc;
 
-use gamecat::{Cell, Error, ErrorKind, Report};
-use pyo3::IntoPyObjectExt;
+use gamecat::{
+    AnyRules, AnySweep, Builder, Engine, Enumeration, Filter, Playouts, Rational, Report, Result,
+    Shipment, Style, Table,
+};
+use parking_lot::RwLock;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyTuple};
+use pyo3::types::PyTuple;
 
-use crate::calls::{CatalogueError, compute};
-use crate::game::Game;
-use crate::rulesets::{self, AnyOracle};
+use crate::calls::{CatalogueError, ENGINE, VALUES, compute};
+use crate::game::{Made, read};
+use crate::rows::{self, Rows, dict};
+use crate::rulesets::{Ruleset, Text};
 
 /// A catalogue file, open for one ruleset. Threads can share it.
 #[pyclass(frozen, module = "gamecat")]
 pub(crate) struct Catalogue {
     path: PathBuf,
-    ruleset: String,
+    rules: AnyRules,
     writable: bool,
-    /// `None` once it is closed.
-    oracle: RwLock<Option<Arc<dyn AnyOracle>>>,
+    /// `None` once it is closed. Its last catalogue is this file.
+    engine: RwLock<Option<Arc<Engine>>>,
 }
 
 impl Catalogue {
-    fn oracle(&self) -> PyResult<Arc<dyn AnyOracle>> {
-        let oracle = self.oracle.read().unwrap_or_else(PoisonError::into_inner).clone();
-        oracle.ok_or_else(|| PyValueError::new_err("this catalogue is closed"))
+    fn engine(&self) -> PyResult<Arc<Engine>> {
+        self.engine.read().clone().ok_or_else(|| PyValueError::new_err("this catalogue is closed"))
     }
-}
 
-fn field<'py>(py: Python<'py>, cell: &Cell) -> PyResult<Bound<'py, PyAny>> {
-    match cell {
-        Cell::Bool(flag) => flag.into_bound_py_any(py),
-        Cell::Integer(count) => count.into_bound_py_any(py),
-        Cell::Share(number) | Cell::Measure(number) => number.into_bound_py_any(py),
-        other => other.as_str().into_bound_py_any(py),
+    fn check_writable(&self) -> PyResult<()> {
+        let refusal = || {
+            CatalogueError::new_err(format!(
+                "open {} with writable=True to grow it",
+                self.path.display()
+            ))
+        };
+        self.writable.then_some(()).ok_or_else(refusal)
+    }
+
+    /// Runs `work` on the file, with all that has been grown in it.
+    fn with_file<T: Send>(
+        &self,
+        py: Python<'_>,
+        work: impl Fn(&Engine, &gamecat::Catalogue) -> Result<T> + Sync,
+    ) -> PyResult<T> {
+        let engine = self.engine()?;
+        compute(py, || {
+            engine
+                .flush()
+                .and_then(|()| work(&engine, engine.catalogues().last().expect("it has one")))
+        })
+    }
+
+    fn build(
+        &self,
+        py: Python<'_>,
+        job: impl Fn(&mut Builder) -> Result<()> + Sync,
+    ) -> PyResult<()> {
+        self.check_writable()?;
+        self.with_file(py, |engine, file| job(&mut engine.builder(file.location()?)?))
     }
 }
 
@@ -45,54 +72,147 @@ impl Catalogue {
     /// Opens a catalogue. A writable one is made if there is none. The files beneath it are
     /// looked in too, and never changed.
     #[staticmethod]
-    #[pyo3(signature = (path, ruleset = "domineering", *, writable = false, beneath = Vec::new()))]
+    #[pyo3(signature = (path, ruleset = Ruleset::default(), *, writable = false, beneath = Vec::new()))]
     fn open(
         py: Python<'_>,
         path: PathBuf,
-        ruleset: &str,
+        ruleset: Ruleset,
         writable: bool,
-        mut beneath: Vec<PathBuf>,
+        beneath: Vec<PathBuf>,
     ) -> PyResult<Self> {
-        beneath.extend((!writable).then(|| path.clone()));
-        let grown = writable.then_some(&*path);
-        let oracle = compute(py, || (rulesets::named(ruleset)?.open)(&beneath, grown))?;
-        Ok(Self { path, ruleset: ruleset.into(), writable, oracle: Some(oracle.into()).into() })
+        let (rules, engine) = compute(py, || {
+            let mut engine = beneath.iter().try_fold(ENGINE.renewed(&VALUES), Engine::read)?;
+            let rules = match &ruleset {
+                Ruleset::Named(name) => engine.rules_among(name, &[&path])?,
+                Ruleset::Class(rules) => rules.clone(),
+            };
+            engine = engine.with_rules(rules.clone());
+            Ok((rules, if writable { engine.grow(&path) } else { engine.read(&path) }?))
+        })?;
+        Ok(Self { path, rules, writable, engine: Some(engine.into()).into() })
     }
 
     /// The value of a position if every component is stored, and otherwise None.
-    fn probe(&self, py: Python<'_>, position: &str) -> PyResult<Option<Game>> {
-        let oracle = self.oracle()?;
-        Ok(compute(py, || oracle.probe(position))?.map(Game))
+    fn probe(&self, py: Python<'_>, position: Text) -> PyResult<Option<Made>> {
+        let engine = self.engine()?;
+        Ok(compute(py, || engine.probe(&position.position(&self.rules)?))?.map(Made))
     }
 
     /// The value of a position. Components that are not stored are computed and kept.
-    fn grow(&self, py: Python<'_>, position: &str) -> PyResult<Game> {
-        if !self.writable {
-            let path = self.path.display();
-            return Err(CatalogueError::new_err(format!(
-                "open {path} with writable=True to grow it"
-            )));
-        }
-        let oracle = self.oracle()?;
-        compute(py, || oracle.value(position)).map(Game)
+    fn grow(&self, py: Python<'_>, position: Text) -> PyResult<Made> {
+        let engine = self.check_writable().and_then(|()| self.engine())?;
+        compute(py, || engine.value(&position.position(&self.rules)?)).map(|(g, _)| Made(g))
     }
 
     /// Writes what `grow` has computed. Closing does so too.
     fn flush(&self, py: Python<'_>) -> PyResult<()> {
-        let oracle = self.oracle()?;
-        compute(py, || oracle.flush())
+        self.with_file(py, |_, _| Ok(()))
     }
 
     /// Flushes and lets go of the file. Closing twice does no harm.
     fn close(&self, py: Python<'_>) -> PyResult<()> {
-        let oracle = self.oracle.write().unwrap_or_else(PoisonError::into_inner).take();
-        compute(py, || oracle.iter().try_for_each(|oracle| oracle.flush()))
+        let engine = self.engine.write().take();
+        compute(py, || engine.iter().try_for_each(|engine| engine.flush()))
+    }
+
+    /// Stores every region up to a size, or those that fit a box such as "3x5".
+    #[pyo3(signature = (reach, *, r#box = None))]
+    fn enumerate(&self, py: Python<'_>, reach: u32, r#box: Option<&str>) -> PyResult<()> {
+        self.build(py, |builder| {
+            let fit = r#box.map(str::parse).transpose()?;
+            builder
+                .run(&fit.into_iter().fold(Enumeration::new(&self.rules, reach), Enumeration::fit))
+        })
+    }
+
+    /// Plays games on some boards, such as "4x5,5x5:100", and counts the components that they meet.
+    #[pyo3(signature = (boards, player = "random", *, name = None, games = 100, seed = 1, reach = 8, evaluate = 0))]
+    #[expect(clippy::too_many_arguments, reason = "they are keywords")]
+    fn sweep(
+        &self,
+        py: Python<'_>,
+        boards: &str,
+        player: &str,
+        name: Option<&str>,
+        games: u32,
+        seed: u64,
+        reach: u32,
+        evaluate: u32,
+    ) -> PyResult<()> {
+        self.build(py, |builder| {
+            let playouts = Playouts::parse(&self.rules, boards, Some(games))?.seed(seed);
+            let style = Style::new(player.parse()?).reach(reach);
+            builder.play(&AnySweep::new(name.unwrap_or(player), style, playouts).evaluate(evaluate))
+        })
+    }
+
+    /// The stored regions that meet every condition, smallest first.
+    #[pyo3(signature = (*, value = None, kind = None, temperature = None, min_temperature = None, max_size = None, limit = None))]
+    fn find<'py>(
+        this: &Bound<'py, Self>,
+        value: Option<Bound<'py, PyAny>>,
+        kind: Option<&str>,
+        temperature: Option<Rational>,
+        min_temperature: Option<Rational>,
+        max_size: Option<u32>,
+        limit: Option<usize>,
+    ) -> PyResult<Rows<'py>> {
+        let (py, own, value) = (this.py(), this.get(), value.as_ref().map(read).transpose()?);
+        let found = own.with_file(py, |engine, file| {
+            let (mut filter, mut found) = (Filter::default(), Vec::new());
+            (filter.ruleset, filter.class) =
+                (Some(own.rules.name().into()), kind.map(str::parse).transpose()?);
+            (filter.value, filter.max_size, filter.limit) = (value, max_size, limit);
+            (filter.temperature, filter.min_temperature) = (temperature, min_temperature);
+            engine.find(file, &filter, &mut |region| {
+                found.push(region);
+                Ok(())
+            })?;
+            Ok(found)
+        })?;
+        found
+            .into_iter()
+            .map(|it| dict!(py; shape: it.shape, size: it.size, value: it.value.map(Made)))
+            .collect()
+    }
+
+    /// A line for each fault in the file. A deep check also computes every value again.
+    #[pyo3(signature = (*, deep = false))]
+    fn verify(&self, py: Python<'_>, deep: bool) -> PyResult<Vec<String>> {
+        self.with_file(py, |engine, file| engine.verify(file, deep))
+    }
+
+    /// Writes one compact file to publish, and its SHA-256.
+    #[pyo3(signature = (out, *, reach = None, top = None, description = None, licence = None, index = false, force = false))]
+    #[expect(clippy::too_many_arguments, reason = "they are keywords")]
+    fn ship(
+        &self,
+        py: Python<'_>,
+        out: PathBuf,
+        reach: Option<u32>,
+        top: Option<(String, u32)>,
+        description: Option<String>,
+        licence: Option<String>,
+        index: bool,
+        force: bool,
+    ) -> PyResult<()> {
+        let mut shipment = Shipment::default();
+        (shipment.reach, shipment.top, shipment.index, shipment.force) = (reach, top, index, force);
+        (shipment.description, shipment.licence) = (description, licence);
+        self.with_file(py, |engine, file| engine.ship(file, &out, &shipment))
+    }
+
+    /// Adds other catalogues to this one.
+    #[pyo3(signature = (*inputs))]
+    fn merge(&self, py: Python<'_>, inputs: Vec<PathBuf>) -> PyResult<()> {
+        self.check_writable()?;
+        self.with_file(py, |engine, file| engine.merge(file.location()?, &inputs))
     }
 
     /// How many components were found, were missing, and were computed.
     #[getter]
     fn statistics(&self) -> PyResult<BTreeMap<&'static str, u64>> {
-        let counts = self.oracle()?.statistics();
+        let counts = self.engine()?.statistics();
         Ok([("hits", counts.hits), ("misses", counts.misses), ("computed", counts.computed)].into())
     }
 
@@ -108,29 +228,18 @@ impl Catalogue {
         top: Option<u32>,
         entries: Option<u32>,
         targets: Option<Vec<f64>>,
-    ) -> PyResult<Vec<Bound<'py, PyDict>>> {
-        let (py, Self { path, ruleset, .. }) = (this.py(), this.get());
-        this.get().flush(py)?;
-        let table = compute(py, || {
+    ) -> PyResult<Rows<'py>> {
+        let ruleset = this.get().rules.name();
+        let table = this.get().with_file(this.py(), |engine, file| {
             let report = Report::new(name)?.ruleset(ruleset).symmetry(symmetry.parse()?);
             let report = sweep.into_iter().fold(report, Report::sweep);
             let report = top.into_iter().fold(report, Report::top);
             let report = entries.into_iter().fold(report, Report::entries);
             let report = targets.as_deref().into_iter().fold(report, Report::targets);
-            gamecat::Catalogue::open(path)?.report(&report).map_err(|cause| match cause.kind() {
-                // It is a sweep that is missing, and no file.
-                ErrorKind::NotFound => Error::new(ErrorKind::Input, cause.to_string()),
-                _ => cause,
-            })
+            let mut table = Table::default();
+            engine.report(file, &report, &mut table).map(|()| table)
         })?;
-        let row = |cells: &Vec<Cell>| {
-            let row = PyDict::new(py);
-            for (column, cell) in table.columns.iter().zip(cells) {
-                row.set_item(column, field(py, cell)?)?;
-            }
-            Ok(row)
-        };
-        table.rows.iter().map(row).collect()
+        rows::of_table(this.py(), &table)
     }
 
     fn __enter__(this: Py<Self>) -> Py<Self> {
@@ -143,6 +252,6 @@ impl Catalogue {
     }
 
     fn __repr__(&self) -> String {
-        format!("<Catalogue {:?} of {}>", self.path, self.ruleset)
+        format!("<Catalogue {:?} of {}>", self.path, self.rules.name())
     }
 }

@@ -14,9 +14,45 @@ use crate::calls::{VALUES, compute, exception};
 /// The canonical form of a short game: `Game("{2|-1/2}")`, `Game(3)` or `Game([0], [1])`.
 ///
 /// The order is partial: if two games are confused, every comparison but `!=` is false.
-#[pyclass(frozen, from_py_object, module = "gamecat")]
+#[pyclass(frozen, subclass, from_py_object, module = "gamecat")]
 #[derive(Clone, Copy)]
 pub(crate) struct Game(pub(crate) Value);
+
+/// A game that is a number. It is a `numbers.Rational`, so that `Fraction` takes it.
+#[pyclass(frozen, extends = Game, module = "gamecat")]
+pub(crate) struct Number;
+
+#[pymethods]
+impl Number {
+    #[getter]
+    fn numerator(this: &Bound<'_, Self>) -> i64 {
+        *this.as_super().get().left_stop().numer()
+    }
+
+    #[getter]
+    fn denominator(this: &Bound<'_, Self>) -> i64 {
+        *this.as_super().get().left_stop().denom()
+    }
+}
+
+/// A value on its way to Python, where it is a `Number` if it can be.
+pub(crate) struct Made(pub(crate) Value);
+
+impl<'py> IntoPyObject<'py> for Made {
+    type Target = Game;
+    type Output = Bound<'py, Game>;
+    type Error = PyErr;
+
+    fn into_pyobject(self, py: Python<'py>) -> PyResult<Bound<'py, Game>> {
+        let game = PyClassInitializer::from(Game(self.0));
+        match VALUES.class(self.0) {
+            Class::Integer | Class::Number => {
+                Ok(Bound::new(py, game.add_subclass(Number))?.into_super())
+            }
+            _ => Bound::new(py, game),
+        }
+    }
+}
 
 /// What can stand where a game is wanted.
 #[derive(FromPyObject)]
@@ -36,7 +72,7 @@ impl Operand {
 }
 
 /// A game, a number, or the text of an expression.
-fn read(source: &Bound<'_, PyAny>) -> PyResult<Value> {
+pub(crate) fn read(source: &Bound<'_, PyAny>) -> PyResult<Value> {
     if let Ok(text) = source.cast::<PyString>() {
         let text = text.to_cow()?;
         return compute(source.py(), || VALUES.parse(&text));
@@ -50,8 +86,8 @@ fn read(source: &Bound<'_, PyAny>) -> PyResult<Value> {
     }
 }
 
-fn made(py: Python<'_>, work: impl Fn() -> Result<Value> + Sync) -> PyResult<Game> {
-    compute(py, work).map(Game)
+fn made(py: Python<'_>, work: impl Fn() -> Result<Value> + Sync) -> PyResult<Made> {
+    compute(py, work).map(Made)
 }
 
 type Wall = Vec<(Rational, Rational)>;
@@ -60,12 +96,18 @@ type Wall = Vec<(Rational, Rational)>;
 impl Game {
     #[new]
     #[pyo3(signature = (source, right = None, /))]
-    fn new(source: &Bound<'_, PyAny>, right: Option<Vec<Bound<'_, PyAny>>>) -> PyResult<Self> {
-        let Some(right) = right else { return read(source).map(Self) };
-        let side =
-            |options: Vec<Bound<'_, PyAny>>| options.iter().map(read).collect::<PyResult<Vec<_>>>();
-        let (left, right) = (side(source.extract()?)?, side(right)?);
-        made(source.py(), || VALUES.game(&left, &right))
+    fn new<'py>(
+        source: &Bound<'py, PyAny>,
+        right: Option<Bound<'py, PyAny>>,
+    ) -> PyResult<Bound<'py, Self>> {
+        let py = source.py();
+        let Some(right) = right else { return Made(read(source)?).into_pyobject(py) };
+        let side = |options: &Bound<'_, PyAny>| match options.is_instance_of::<PyString>() {
+            true => Err(PyTypeError::new_err("a side is a list or a set of options, not a str")),
+            false => options.try_iter()?.map(|option| read(&option?)).collect::<PyResult<Vec<_>>>(),
+        };
+        let (left, right) = (side(source)?, side(&right)?);
+        made(py, || VALUES.game(&left, &right))?.into_pyobject(py)
     }
 
     /// Who wins: "L", "R", "N" (the first player) or "P" (the second).
@@ -112,9 +154,9 @@ impl Game {
 
     /// Left's options and Right's options in the canonical form.
     #[getter]
-    fn options(&self, py: Python<'_>) -> PyResult<(Vec<Self>, Vec<Self>)> {
+    fn options(&self, py: Python<'_>) -> PyResult<(Vec<Made>, Vec<Made>)> {
         let sides: [_; 2] = compute(py, || VALUES.options(self.0))?.into();
-        Ok(sides.map(|side| side.into_iter().map(Self).collect()).into())
+        Ok(sides.map(|side| side.into_iter().map(Made).collect()).into())
     }
 
     /// The Left wall and the Right wall, each as corners (tax, stop) up to the foot of the mast.
@@ -124,37 +166,37 @@ impl Game {
     }
 
     /// This game with a dyadic tax on every move.
-    fn cool(&self, py: Python<'_>, tax: Rational) -> PyResult<Self> {
+    fn cool(&self, py: Python<'_>, tax: Rational) -> PyResult<Made> {
         made(py, || VALUES.cool(self.0, tax))
     }
 
     /// This game cooled by 1.
-    fn chill(&self, py: Python<'_>) -> PyResult<Self> {
+    fn chill(&self, py: Python<'_>) -> PyResult<Made> {
         made(py, || VALUES.chill(self.0))
     }
 
     /// This game cooled by its temperature.
-    fn freeze(&self, py: Python<'_>) -> PyResult<Self> {
+    fn freeze(&self, py: Python<'_>) -> PyResult<Made> {
         made(py, || VALUES.freeze(self.0))
     }
 
     /// This game with a reward for every move until it is a number.
-    fn heat(&self, py: Python<'_>, by: Operand) -> PyResult<Self> {
+    fn heat(&self, py: Python<'_>, by: Operand) -> PyResult<Made> {
         made(py, || VALUES.heat(self.0, by.value()?))
     }
 
     /// This game with a reward for every move until it is an integer n, which becomes n units.
-    fn overheat(&self, py: Python<'_>, unit: Operand, by: Operand) -> PyResult<Self> {
+    fn overheat(&self, py: Python<'_>, unit: Operand, by: Operand) -> PyResult<Made> {
         made(py, || VALUES.overheat(self.0, unit.value()?, by.value()?))
     }
 
     /// This game overheated from 1* to 1.
-    fn warm(&self, py: Python<'_>) -> PyResult<Self> {
+    fn warm(&self, py: Python<'_>) -> PyResult<Made> {
         made(py, || VALUES.warm(self.0))
     }
 
     /// How many ups an all-small game is worth.
-    fn atomic_weight(&self, py: Python<'_>) -> PyResult<Self> {
+    fn atomic_weight(&self, py: Python<'_>) -> PyResult<Made> {
         made(py, || VALUES.atomic_weight(self.0))
     }
 
@@ -169,44 +211,40 @@ impl Game {
         compute(py, || gamecat::Picture::tree(&VALUES, self.0, depth)).map(Picture)
     }
 
-    fn __add__(&self, py: Python<'_>, other: Operand) -> PyResult<Self> {
+    /// As LaTeX mathematics, between dollar signs.
+    fn latex(&self, py: Python<'_>) -> PyResult<String> {
+        Ok(gamecat::Cell::Exact(self.__str__(py)?.into()).latex())
+    }
+
+    fn __add__(&self, py: Python<'_>, other: Operand) -> PyResult<Made> {
         made(py, || VALUES.add(self.0, other.value()?))
     }
 
-    fn __radd__(&self, py: Python<'_>, other: Operand) -> PyResult<Self> {
+    fn __radd__(&self, py: Python<'_>, other: Operand) -> PyResult<Made> {
         self.__add__(py, other)
     }
 
-    fn __sub__(&self, py: Python<'_>, other: Operand) -> PyResult<Self> {
+    fn __sub__(&self, py: Python<'_>, other: Operand) -> PyResult<Made> {
         made(py, || VALUES.add(self.0, -other.value()?))
     }
 
-    fn __rsub__(&self, py: Python<'_>, other: Operand) -> PyResult<Self> {
-        self.__neg__().__add__(py, other)
+    fn __rsub__(&self, py: Python<'_>, other: Operand) -> PyResult<Made> {
+        Self(-self.0).__add__(py, other)
     }
 
-    fn __neg__(&self) -> Self {
-        Self(-self.0)
+    fn __neg__(&self) -> Made {
+        Made(-self.0)
     }
 
-    fn __pos__(&self) -> Self {
-        *self
+    fn __pos__(&self) -> Made {
+        Made(self.0)
     }
 
-    fn __mul__(&self, py: Python<'_>, copies: i64) -> PyResult<Self> {
-        let term = if copies < 0 { -self.0 } else { self.0 };
-        let double_and_add = |sum, bit: u32| {
-            let doubled = VALUES.add(sum, sum)?;
-            if copies.unsigned_abs() >> bit & 1 == 1 {
-                VALUES.add(doubled, term)
-            } else {
-                Ok(doubled)
-            }
-        };
-        made(py, || (0..64).rev().try_fold(VALUES.zero(), double_and_add))
+    fn __mul__(&self, py: Python<'_>, copies: i64) -> PyResult<Made> {
+        made(py, || VALUES.multiple(self.0, copies))
     }
 
-    fn __rmul__(&self, py: Python<'_>, copies: i64) -> PyResult<Self> {
+    fn __rmul__(&self, py: Python<'_>, copies: i64) -> PyResult<Made> {
         self.__mul__(py, copies)
     }
 

@@ -2,26 +2,90 @@
 
 mod calls;
 mod catalogue;
+mod class;
 mod game;
+mod rows;
 mod rulesets;
 
-use pyo3::prelude::*;
+use std::time::Duration;
 
-use calls::{VALUES, compute};
-use game::{Game, Picture};
+use gamecat::{Part, Player, Question};
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+
+use calls::{ENGINE, VALUES, compute};
+use game::{Game, Made, Picture};
+use rows::{Rows, dict};
+use rulesets::{Ruleset, Text};
 
 /// The value of a position. What is computed is remembered, so related positions come quickly.
 #[pyfunction]
-#[pyo3(signature = (position, ruleset = "domineering"))]
-fn value(py: Python<'_>, position: &str, ruleset: &str) -> PyResult<Game> {
-    compute(py, || rulesets::plain(ruleset)?.value(position)).map(Game)
+#[pyo3(signature = (position, ruleset = Ruleset::default()))]
+fn value(py: Python<'_>, position: Text, ruleset: Ruleset) -> PyResult<Made> {
+    let rules = ruleset.rules(py)?;
+    compute(py, || ENGINE.value(&position.position(&rules)?)).map(|(g, _)| Made(g))
+}
+
+/// Each legal move, with what it leaves and whether it wins or is dominated.
+#[pyfunction]
+#[pyo3(signature = (position, ruleset = Ruleset::default()))]
+fn moves(py: Python<'_>, position: Text, ruleset: Ruleset) -> PyResult<Rows<'_>> {
+    let rules = ruleset.rules(py)?;
+    let moves = compute(py, || ENGINE.moves(&position.position(&rules)?))?.into_iter();
+    let row = |it: gamecat::Move| {
+        let (player, after) = (it.player.to_string(), it.after.to_string());
+        dict!(py; player: player, move: it.name, after: after, value: Made(it.value), wins: it.wins, dominated: it.dominated)
+    };
+    moves.map(row).collect()
+}
+
+/// Who wins a sum of positions and games, found by search, with winning moves.
+#[pyfunction]
+#[pyo3(signature = (*parts, ruleset = Ruleset::default(), first = None, all_moves = false))]
+fn solve<'py>(
+    py: Python<'py>,
+    parts: Vec<Bound<'py, PyAny>>,
+    ruleset: Ruleset,
+    first: Option<&str>,
+    all_moves: bool,
+) -> PyResult<Bound<'py, PyDict>> {
+    let (rules, is_class) = (ruleset.rules(py)?, matches!(ruleset, Ruleset::Class(_)));
+    let part = |given: &Bound<'_, PyAny>| match given.extract::<Text>() {
+        // A class's own notation may look like a value.
+        Ok(text) if is_class => compute(py, || text.position(&rules)).map(Part::Position),
+        Ok(text) => compute(py, || ENGINE.part(&text.0, &rules)),
+        Err(_) => game::read(given).map(Part::Value),
+    };
+    let question =
+        Question::new(parts.iter().map(part).collect::<PyResult<Vec<_>>>()?).all_moves(all_moves);
+    let (solution, [left, right]) = compute(py, || {
+        let first = first.map(str::parse).transpose()?;
+        let solution = ENGINE.solve(&first.into_iter().fold(question.clone(), Question::first))?;
+        solution.stopped.clone().map_or(Ok(()), Err)?;
+        let texts = |moves: &[Vec<Part>]| {
+            moves.iter().map(|sum| ENGINE.sum_text(sum, &rules)).collect::<Result<Vec<_>, _>>()
+        };
+        let [left, right] =
+            Player::BOTH.map(|player| solution.winning_moves(player).map(texts).transpose());
+        Ok((solution, [left?, right?]))
+    })?;
+    dict!(py;
+        outcome: solution.outcome().map(|outcome| outcome.to_string()),
+        left_wins_first: solution.wins_first(Player::Left),
+        right_wins_first: solution.wins_first(Player::Right),
+        left_moves: left,
+        right_moves: right,
+        nodes: solution.nodes,
+    )
 }
 
 /// A picture of a position, with its components coloured and labelled by value.
 #[pyfunction]
-#[pyo3(signature = (position, ruleset = "domineering"))]
-fn draw(py: Python<'_>, position: &str, ruleset: &str) -> PyResult<Picture> {
-    compute(py, || rulesets::plain(ruleset)?.draw(position)).map(Picture)
+#[pyo3(signature = (position, ruleset = Ruleset::default()))]
+fn draw(py: Python<'_>, position: Text, ruleset: Ruleset) -> PyResult<Picture> {
+    let rules = ruleset.rules(py)?;
+    compute(py, || gamecat::Picture::of(&VALUES, &position.position(&rules)?)).map(Picture)
 }
 
 /// A picture of these games' thermographs on one pair of axes.
@@ -32,20 +96,48 @@ fn thermographs(py: Python<'_>, games: Vec<Game>) -> PyResult<Picture> {
     compute(py, || gamecat::Picture::thermographs(&VALUES, &games)).map(Picture)
 }
 
+/// Sets the seconds that a call may take, and the bytes that gamecat's tables may hold. None is no
+/// timeout, or three quarters of the machine's memory.
+#[pyfunction]
+#[pyo3(signature = (*, timeout = None, max_memory = None))]
+fn set_limits(timeout: Option<f64>, max_memory: Option<u64>) -> PyResult<()> {
+    let timeout = timeout.map(Duration::try_from_secs_f64).transpose();
+    VALUES.set_limits(
+        timeout.map_err(|_| PyValueError::new_err("a timeout is a number of seconds from 0 up"))?,
+        max_memory,
+    );
+    Ok(())
+}
+
+/// The `gamecat` command. It runs on `sys.argv`, and returns its exit status.
+#[pyfunction]
+fn main(py: Python<'_>) -> PyResult<u8> {
+    // The program deals with Ctrl-C itself.
+    let signal = py.import("signal")?;
+    signal.call_method1("signal", (signal.getattr("SIGINT")?, signal.getattr("SIG_DFL")?))?;
+    let arguments = py.import("sys")?.getattr("argv")?.extract()?;
+    Ok(py.detach(|| gamecat::run_with_arguments(arguments)))
+}
+
 /// Exact values of combinatorial games, and catalogues of them in one SQLite file.
 #[pymodule(name = "gamecat")]
 mod module {
+    use pyo3::prelude::*;
+
     #[pymodule_export]
     use super::calls::CatalogueError;
     #[pymodule_export]
     use super::catalogue::Catalogue;
     #[pymodule_export]
-    use super::{Game, Picture, draw, thermographs, value};
+    use super::game::Number;
+    #[pymodule_export]
+    use super::{Game, Picture, draw, main, moves, set_limits, solve, thermographs, value};
 
     #[pymodule_init]
-    fn init(_: &pyo3::Bound<'_, pyo3::types::PyModule>) -> pyo3::PyResult<()> {
+    fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
         // Python's `sqlite3` module is one.
         gamecat::Catalogue::allow_another_sqlite();
-        Ok(())
+        let rational = module.py().import("numbers")?.getattr("Rational")?;
+        rational.call_method1("register", (module.py().get_type::<Number>(),)).map(drop)
     }
 }

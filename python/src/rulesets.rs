@@ -1,82 +1,75 @@
-//! The crate's generic oracle, for a ruleset that is named at run time.
+//! Rulesets and positions as Python gives them.
 
-use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
+use gamecat::{AnyRules, Position, Result};
+use parking_lot::Mutex;
+use pyo3::exceptions::PyTypeError;
+use pyo3::prelude::*;
+use pyo3::types::{PyString, PyType};
 
-use gamecat::{Error, ErrorKind, Oracle, Picture, Result, Ruleset, Statistics, Value};
+use crate::calls::{ENGINE, compute, helper};
+use crate::class::Class;
 
-use crate::calls::VALUES;
-
-/// An [`Oracle`] that takes positions as text.
-pub(crate) trait AnyOracle: Send + Sync {
-    fn value(&self, position: &str) -> Result<Value>;
-    fn probe(&self, position: &str) -> Result<Option<Value>>;
-    fn draw(&self, position: &str) -> Result<Picture>;
-    fn flush(&self) -> Result<()>;
-    fn statistics(&self) -> Statistics;
+/// A name, the path of a rule file, or a class.
+pub(crate) enum Ruleset {
+    Named(String),
+    Class(AnyRules),
 }
 
-impl<P: Ruleset> AnyOracle for Oracle<P> {
-    fn value(&self, position: &str) -> Result<Value> {
-        Ok(Oracle::value(self, &position.parse()?)?.0)
-    }
-
-    fn probe(&self, position: &str) -> Result<Option<Value>> {
-        Oracle::probe(self, &position.parse()?)
-    }
-
-    fn draw(&self, position: &str) -> Result<Picture> {
-        Picture::position(&VALUES, &position.parse::<P>()?)
-    }
-
-    fn flush(&self) -> Result<()> {
-        Oracle::flush(self)
-    }
-
-    fn statistics(&self) -> Statistics {
-        Oracle::statistics(self)
+impl Default for Ruleset {
+    fn default() -> Self {
+        Self::Named("domineering".into())
     }
 }
 
-/// Makes an oracle from the files that it reads and the one that it grows.
-type Open = fn(&[PathBuf], Option<&Path>) -> Result<Box<dyn AnyOracle>>;
+impl<'py> FromPyObject<'_, 'py> for Ruleset {
+    type Error = PyErr;
 
-pub(crate) struct Entry {
-    pub(crate) open: Open,
-    name: &'static str,
-    /// An oracle with no file.
-    plain: LazyLock<Box<dyn AnyOracle>>,
-}
-
-const fn entry<P: Ruleset>() -> Entry {
-    Entry {
-        open: |read, grown| {
-            let oracle = read.iter().try_fold(Oracle::<P>::new(&VALUES), Oracle::read)?;
-            Ok(Box::new(grown.into_iter().try_fold(oracle, Oracle::grow)?))
-        },
-        name: P::NAME,
-        plain: LazyLock::new(|| Box::new(Oracle::<P>::new(&VALUES))),
+    fn extract(given: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+        /// One for each class, so that what was computed for it is found again.
+        static CLASSES: Mutex<Vec<(Py<PyType>, AnyRules)>> = Mutex::new(Vec::new());
+        let Ok(class) = given.cast::<PyType>() else {
+            let path: std::path::PathBuf = given.extract()?;
+            return Ok(Self::Named(path.to_string_lossy().into()));
+        };
+        if let Some(known) = CLASSES.lock().iter().find(|known| known.0.is(&*class)) {
+            return Ok(Self::Class(known.1.clone()));
+        }
+        let rules = AnyRules::light(Class::new(&class)?);
+        CLASSES.lock().push((class.to_owned().unbind(), rules.clone()));
+        Ok(Self::Class(rules))
     }
 }
 
-static RULESETS: [Entry; 8] = [
-    entry::<gamecat::Domineering>(),
-    entry::<gamecat::Col>(),
-    entry::<gamecat::Snort>(),
-    entry::<gamecat::NodeKayles>(),
-    entry::<gamecat::Konane>(),
-    entry::<gamecat::Amazons>(),
-    entry::<gamecat::Clobber>(),
-    entry::<gamecat::Cutcake>(),
-];
-
-pub(crate) fn named(name: &str) -> Result<&'static Entry> {
-    RULESETS.iter().find(|entry| entry.name.eq_ignore_ascii_case(name)).ok_or_else(|| {
-        let known = RULESETS.each_ref().map(|entry| entry.name).join(", ");
-        Error::new(ErrorKind::Input, format!("there is no ruleset {name:?}; there are {known}"))
-    })
+impl Ruleset {
+    pub(crate) fn rules(&self, py: Python<'_>) -> PyResult<AnyRules> {
+        match self {
+            Self::Named(name) => compute(py, || ENGINE.rules(name)),
+            Self::Class(rules) => Ok(rules.clone()),
+        }
+    }
 }
 
-pub(crate) fn plain(name: &str) -> Result<&'static dyn AnyOracle> {
-    Ok(&**named(name)?.plain)
+/// A position's text. A networkx graph, or an instance of a ruleset's class, gives its own.
+pub(crate) struct Text(pub(crate) String);
+
+impl<'py> FromPyObject<'_, 'py> for Text {
+    type Error = PyErr;
+
+    fn extract(given: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+        if given.is_instance_of::<PyString>() {
+            given.extract().map(Self)
+        } else if given.hasattr("nodes")? && given.hasattr("edges")? {
+            helper(given.py(), "graph_text")?.call1((given,))?.extract().map(Self)
+        } else if given.hasattr("moves")? {
+            given.str()?.extract().map(Self)
+        } else {
+            Err(PyTypeError::new_err("a position is a str, a graph or an instance of its ruleset"))
+        }
+    }
+}
+
+impl Text {
+    pub(crate) fn position(&self, rules: &AnyRules) -> Result<Position> {
+        ENGINE.position(rules, &self.0)
+    }
 }

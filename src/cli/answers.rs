@@ -209,8 +209,9 @@ pub(super) struct Value {
 
 impl Value {
     pub(super) fn run(mut self, context: &mut Context) -> Result<()> {
-        let (catalogues, rules) =
-            (self.catalogues.with_those_among(&mut self.positions), context.named_rules());
+        let catalogues = self.catalogues.with_those_among(&mut self.positions);
+        context.find_rules(&catalogues.files);
+        let rules = context.named_rules();
         if catalogues.grow {
             context.catch_interrupts();
             // A mistyped position must not leave a new file behind.

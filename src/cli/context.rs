@@ -147,7 +147,23 @@ impl Context {
     /// The rules that `--ruleset` names, if it was given.
     pub(super) fn named_rules(&self) -> Option<AnyRules> {
         let named = self.named_ruleset.as_deref().map(|name| self.engine.rules(name));
-        named.transpose().unwrap_or_else(|cause| self.wrong_call(cause))
+        named.transpose().unwrap_or_else(|cause| {
+            // A fault in a rule file is bad input, and no wrong call.
+            if self.named_ruleset.iter().any(|name| name.to_lowercase().ends_with(".toml")) {
+                complain(&cause);
+                std::process::exit(1);
+            }
+            self.wrong_call(cause)
+        })
+    }
+
+    /// Reads a rule file once, or finds the named rules in one of these catalogues.
+    pub(super) fn find_rules(&mut self, paths: &[impl AsRef<Path>]) {
+        let Some(name) = &self.named_ruleset else { return };
+        if let Ok(rules) = self.engine.rules_among(name, paths) {
+            self.named_ruleset = Some(rules.name().into());
+            self.engine = self.engine.renewed(self.engine.values()).with_rules(rules);
+        }
     }
 
     pub(super) fn rules(&self) -> AnyRules {

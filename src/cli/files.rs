@@ -135,6 +135,7 @@ pub(super) struct Import {
 
 impl Import {
     pub(super) fn run(self, context: &mut Context) -> Result<()> {
+        context.find_rules(&[&self.file]);
         // The whole input is read and checked before the catalogue is touched.
         let (engine, input) = (&context.engine, context.engine.input(&self.input)?);
         let input = if self.pictures { input.of_pictures() } else { input };
@@ -158,8 +159,8 @@ pub(super) struct Export {
     /// The catalogue
     #[arg(required_unless_present = "certificate")]
     file: Option<PathBuf>,
-    /// Write JSON Lines from which another program can confirm this Domineering position's value.
-    /// Everything is computed afresh, so no catalogue is needed
+    /// Write JSON Lines from which another program can confirm this position's value, in
+    /// Domineering or a rule file's game. Everything is computed afresh, so no catalogue is needed
     #[arg(long, value_name = "POSITION", conflicts_with = "reach")]
     certificate: Option<String>,
     /// Only the regions of up to N squares
@@ -169,6 +170,7 @@ pub(super) struct Export {
 
 impl Export {
     pub(super) fn run(self, context: &mut Context) -> Result<()> {
+        context.find_rules(self.file.as_slice());
         let catalogue = self.file.map(|file| context.catalogue(file)).transpose()?;
         if let Some(position) = self.certificate {
             let position = context.position(&position)?;

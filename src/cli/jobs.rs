@@ -47,6 +47,9 @@ pub(super) struct Enumerate {
     /// Store only the regions that are at least this hot
     #[arg(long, value_name = "T", requires = "regions", allow_hyphen_values = true, value_parser = options::dyadic)]
     min_temperature: Option<Rational>,
+    /// Also the graphs with vertices that only one player may paint
+    #[arg(long, requires = "regions")]
+    tinted: bool,
     /// Every value born by day D, which is at most 3
     #[arg(long, value_name = "D", group = "what")]
     days: Option<u32>,
@@ -60,8 +63,9 @@ pub(super) struct Enumerate {
 
 impl Enumerate {
     pub(super) fn run(self, context: &mut Context) -> Result<()> {
+        context.find_rules(&Vec::from_iter(self.from.iter().chain([&self.file])));
         let (rules, has_regions) = (context.rules(), self.reach.is_some() || self.fit.is_some());
-        let job = Enumeration::new(&rules, self.reach.unwrap_or(u32::MAX));
+        let job = Enumeration::new(&rules, self.reach.unwrap_or(u32::MAX)).tinted(self.tinted);
         let job = self.fit.into_iter().fold(job, Enumeration::fit);
         let job = self.shard.into_iter().fold(job, Enumeration::shard);
         let job = self.from.iter().fold(job, Enumeration::base);
@@ -124,6 +128,7 @@ pub(super) struct SweepJob {
 
 impl SweepJob {
     pub(super) fn run(self, context: &mut Context) -> Result<()> {
+        context.find_rules(&[&self.file]);
         let (name, style) = (
             self.name.unwrap_or_else(|| self.player.to_string()),
             self.games.settings.style(self.player)?,

@@ -117,6 +117,7 @@ fn shield_negatives(mut arguments: Vec<OsString>) -> Vec<OsString> {
 pub fn run(arguments: Vec<OsString>) -> u8 {
     let Cli { command, common } = Cli::parse_from(shield_negatives(arguments));
     let ran = Context::new(common, Cli::command).and_then(|mut context| {
+        context.find_rules(&[""; 0]);
         let ran = command.run(&mut context);
         let finished = context.finish(ran.is_ok());
         ran.and(finished).map(|()| context.failed)

@@ -73,7 +73,8 @@ fn slip(text: &str) -> Result<Rational> {
 
 fn ruleset_help() -> String {
     let names = Vec::from_iter(AnyRules::built_in().iter().map(AnyRules::name));
-    format!("{} (the default), {}", names[0], names[1..].join(", "))
+    let others = "octal:0.77, subtraction:1,3/2,3, impartial-NAME, or a rule file, FILE.toml";
+    format!("{} (the default), {}, {others}", names[0], names[1..].join(", "))
 }
 
 /// The settings of the built-in players.
@@ -113,7 +114,7 @@ impl Settings {
 pub(super) struct Catalogues {
     /// A catalogue to look in. Repeat the option for more, or list files that exist after it
     #[arg(long = "catalogue", value_name = "FILE")]
-    files: Vec<PathBuf>,
+    pub(super) files: Vec<PathBuf>,
     /// Keep what is computed in the first catalogue, which is made if there is none
     #[arg(long, requires = "files")]
     pub(super) grow: bool,

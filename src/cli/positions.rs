@@ -56,6 +56,7 @@ pub(super) struct Solve {
 impl Solve {
     pub(super) fn run(mut self, context: &mut Context) -> Result<()> {
         let catalogues = self.catalogues.with_those_among(&mut self.parts);
+        context.find_rules(&catalogues.files);
         context.catch_interrupts();
         let question =
             Question::new(parts(&self.parts, context)?).all_moves(self.all_moves).reach(self.reach);

@@ -46,6 +46,7 @@ pub(super) struct Hunt {
 
 impl Hunt {
     pub(super) fn run(self, context: &mut Context) -> Result<()> {
+        context.find_rules(&[&self.file]);
         let mut search = Search::new(&context.rules(), self.maximize);
         (search.method, search.seed, search.from, search.fit) =
             (self.method, self.seed, self.from, self.fit);

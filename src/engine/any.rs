@@ -15,7 +15,7 @@ use crate::platform::budget::Budget;
 use crate::platform::random::Random;
 use crate::play::{Deal, Style};
 use crate::rules::{Fit, Layout, Medium, Player, Regions};
-use crate::store::{Packed, RegionRow, Shard, Stored, damaged, region_key, text_of};
+use crate::store::{Packed, RegionRow, Shard, Stored, Title, damaged, region_key, text_of};
 use crate::value::{Arena, Id, Values};
 
 pub(super) type Visit<'a> = &'a mut dyn FnMut(Position) -> Result<()>;
@@ -23,6 +23,7 @@ pub(super) type Visit<'a> = &'a mut dyn FnMut(Position) -> Result<()>;
 /// [`Rules`](crate::Rules) without their type.
 pub(super) trait AnyGame: Send + Sync {
     fn name(&self) -> &str;
+    fn definition(&self) -> Option<&str>;
     fn summary(&self) -> &str;
     fn parse(&self, text: &str) -> Result<Position>;
     fn batches(&self, size: usize, fit: Option<Fit>) -> Result<Vec<Regions<'_, Position>>>;
@@ -56,9 +57,12 @@ pub(super) trait Node: Send + Sync + fmt::Display {
     fn normalize(&self) -> Result<(Position, bool)>;
     fn quick_form(&self) -> Option<(Position, bool)>;
     fn integer(&self) -> Option<i64>;
+    fn nimber(&self) -> Option<u32>;
     fn word(&self) -> Option<u64>;
     fn layout(&self) -> Option<Layout>;
     fn picture(&self) -> Option<Layout>;
+    fn sites(&self) -> Option<Vec<(Vec<usize>, Position)>>;
+    fn tinted(&self) -> Option<Vec<Position>>;
     fn restricted(&self, keep: &[bool]) -> Option<Position>;
     fn history(&self, board: Option<(usize, usize)>) -> Result<Option<(Player, Vec<Position>)>>;
 }
@@ -169,6 +173,10 @@ impl AnyRules {
         self.0.name()
     }
 
+    pub(crate) fn title(&self) -> Title<'_> {
+        Title { name: self.name(), definition: self.0.definition() }
+    }
+
     /// The rules in one sentence.
     pub fn summary(&self) -> &str {
         self.0.summary()
@@ -205,6 +213,11 @@ impl AnyRules {
 
     pub(crate) fn medium(&self) -> Medium<'_> {
         self.0.medium()
+    }
+
+    /// Whether a position's text may also read as an expression.
+    pub(super) fn has_own_notation(&self) -> bool {
+        self.0.definition().is_some() || self.medium() == Medium::Other
     }
 
     pub(crate) fn search_limits(&self) -> (usize, usize) {
@@ -260,6 +273,10 @@ impl Position {
 
     pub(crate) fn ruleset(&self) -> &str {
         self.0.kind().name()
+    }
+
+    pub(crate) fn title(&self) -> Title<'_> {
+        Title { name: self.ruleset(), definition: self.0.kind().definition() }
     }
 
     /// The number of squares, vertices or counters in play.
@@ -367,6 +384,14 @@ impl Position {
         self.0.picture()
     }
 
+    pub(crate) fn sites(&self) -> Option<Vec<(Vec<usize>, Self)>> {
+        self.0.sites()
+    }
+
+    pub(crate) fn tinted(&self) -> Option<Vec<Self>> {
+        self.0.tinted()
+    }
+
     pub(crate) fn restricted(&self, keep: &[bool]) -> Option<Self> {
         self.0.restricted(keep)
     }
@@ -393,7 +418,9 @@ impl fmt::Debug for Position {
 
 impl Ord for Position {
     fn cmp(&self, other: &Self) -> Ordering {
-        self.ruleset().cmp(other.ruleset()).then_with(|| self.0.order(&*other.0))
+        let is_one_game = std::ptr::addr_eq(self.0.kind(), other.0.kind());
+        let games = if is_one_game { Ordering::Equal } else { self.title().cmp(&other.title()) };
+        games.then_with(|| self.0.order(&*other.0))
     }
 }
 

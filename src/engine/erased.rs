@@ -28,6 +28,10 @@ impl Rules for Erased {
         self.0.as_ref().map_or("mixed", AnyRules::name)
     }
 
+    fn definition(&self) -> Option<&str> {
+        self.0.as_ref()?.title().definition
+    }
+
     fn parse(&self, text: &str) -> Result<Position> {
         self.one()?.parse(text)
     }
@@ -81,6 +85,10 @@ impl Rules for Erased {
 impl Reductions<Position> for Erased {
     fn integer(&self, component: &Position) -> Option<i64> {
         component.0.integer()
+    }
+
+    fn nimber(&self, component: &Position) -> Option<u32> {
+        component.0.nimber()
     }
 
     fn sensible_moves(

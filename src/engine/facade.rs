@@ -6,12 +6,13 @@ use std::sync::Arc;
 use parking_lot::RwLock;
 
 use super::any::{AnyRules, Kernel, Position};
+use super::impartial::PREFIX;
 use super::shelf::{Shelf, Source, Statistics};
 use crate::error::{Result, fail};
 use crate::platform::budget::Budget;
 use crate::platform::memo::Memo;
 use crate::rules::Player;
-use crate::store::Catalogue;
+use crate::store::{Catalogue, Title};
 use crate::text::input::{Entry, Input};
 use crate::text::lines::Lines;
 use crate::text::rows::{Cell, row};
@@ -155,15 +156,63 @@ impl Engine {
         &self.arena().budget
     }
 
-    /// The rules of this name.
+    /// The rules of this name: those given to the engine, built-in ones, or those stored in one of
+    /// its catalogues. A name that ends in `.toml` is the path of a rule file.
     pub fn rules(&self, name: &str) -> Result<AnyRules> {
-        let own = self.own_rules.iter().find(|rules| rules.name() == name.trim());
-        own.map_or_else(|| AnyRules::named(name), |rules| Ok(rules.clone()))
+        self.rules_from(Path::new(""), name)
+    }
+
+    /// The same, where the path of a rule file starts in `folder`.
+    pub(crate) fn rules_from(&self, folder: &Path, name: &str) -> Result<AnyRules> {
+        let name = name.trim();
+        if let Some(own) = self.own_rules.iter().find(|rules| rules.name() == name) {
+            return Ok(own.clone());
+        }
+        let is_file = name.to_lowercase().ends_with(".toml");
+        if name.starts_with(PREFIX) && !(is_file && folder.join(name).exists()) {
+            return Ok(self.rules_from(folder, name.trim_start_matches(PREFIX))?.impartial());
+        }
+        if is_file {
+            return AnyRules::read(folder.join(name));
+        }
+        AnyRules::named(name).or_else(|unknown| {
+            let mut stored = self.catalogues().iter().map(|file| self.rules_in(file, name));
+            stored.find_map(Result::transpose).unwrap_or(Err(unknown))
+        })
+    }
+
+    /// As [`rules`](Self::rules), looking also in those of these catalogues that exist.
+    pub fn rules_among(&self, name: &str, paths: &[impl AsRef<Path>]) -> Result<AnyRules> {
+        self.rules(name).or_else(|unknown| {
+            let mut found = paths.iter().filter(|path| path.as_ref().exists());
+            let engine = found.try_fold(self.renewed(&self.values), Self::read);
+            engine.map_or(Err(unknown), |engine| engine.rules(name))
+        })
     }
 
     /// The rules of a ruleset in a catalogue, if they are known.
-    pub(crate) fn rules_in(&self, _catalogue: &Catalogue, name: &str) -> Result<Option<AnyRules>> {
-        Ok(self.rules(name).ok().filter(|rules| rules.name() == name))
+    pub(crate) fn rules_in(&self, catalogue: &Catalogue, name: &str) -> Result<Option<AnyRules>> {
+        let Some(definition) = catalogue.definition(name)? else {
+            let own = self.own_rules.iter().find(|rules| rules.name() == name).cloned();
+            let impartial = || catalogue.definition(&format!("{PREFIX}{name}"));
+            // A file that has only the impartial form of a rule file's game has its rules too.
+            let stored = |definition: String| {
+                AnyRules::restored(Title { name, definition: Some(&definition) })
+            };
+            let stored = impartial()?.flatten().map(stored).transpose()?.flatten();
+            return Ok(own
+                .or(AnyRules::named(name).ok().filter(|rules| rules.name() == name))
+                .or(stored));
+        };
+        let title = Title { name, definition: definition.as_deref() };
+        let mut own = self
+            .own_rules
+            .iter()
+            .map(|rules| if name.starts_with(PREFIX) { rules.impartial() } else { rules.clone() });
+        match own.find(|rules| rules.title() == title) {
+            Some(rules) => Ok(Some(rules)),
+            None => AnyRules::restored(title).map_err(|cause| cause.at(catalogue.path().display())),
+        }
     }
 
     /// The same, for work that cannot do without them.

@@ -62,6 +62,10 @@ impl<R: Rules> AnyGame for Bundle<R> {
         self.rules.name()
     }
 
+    fn definition(&self) -> Option<&str> {
+        self.rules.definition()
+    }
+
     fn summary(&self) -> &str {
         self.rules.summary()
     }
@@ -206,6 +210,10 @@ impl<R: Rules> Node for Held<R> {
         self.own_rules().reductions().integer(&self.position)
     }
 
+    fn nimber(&self) -> Option<u32> {
+        self.own_rules().reductions().nimber(&self.position)
+    }
+
     fn word(&self) -> Option<u64> {
         self.own_rules().reductions().word(&self.position)
     }
@@ -216,6 +224,16 @@ impl<R: Rules> Node for Held<R> {
 
     fn picture(&self) -> Option<Layout> {
         self.own_rules().geometry()?.picture(&self.position)
+    }
+
+    fn sites(&self) -> Option<Vec<(Vec<usize>, Position)>> {
+        let parts = self.own_rules().geometry()?.sites(&self.position)?;
+        Some(parts.into_iter().map(|(sites, part)| (sites, self.wrap(part))).collect())
+    }
+
+    fn tinted(&self) -> Option<Vec<Position>> {
+        let all = self.own_rules().geometry()?.tinted(&self.position)?;
+        Some(all.into_iter().map(|region| self.wrap(region)).collect())
     }
 
     fn restricted(&self, keep: &[bool]) -> Option<Position> {

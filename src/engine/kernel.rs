@@ -17,7 +17,7 @@ use crate::platform::random::Random;
 use crate::play::{Agent, Deal, Style, Survey, play_out};
 use crate::rules::{Fit, Player, Reductions, Rules, Shorthand};
 use crate::solve::{Solver, Sum};
-use crate::store::{Packed, Shard, Stored, damaged, region_key, text_of};
+use crate::store::{Packed, Shard, Stored, Title, damaged, region_key, text_of};
 use crate::value::{Id, Values};
 
 type Wrap<P> = Arc<dyn Fn(P) -> Position + Send + Sync>;
@@ -51,6 +51,10 @@ impl<R: Rules> Compiled<R> {
         self.evaluation.rules()
     }
 
+    fn title(&self) -> Title<'_> {
+        Title { name: self.rules().name(), definition: self.rules().definition() }
+    }
+
     fn budget(&self) -> &Budget {
         &self.evaluation.arena().budget
     }
@@ -61,7 +65,7 @@ impl<R: Rules> Compiled<R> {
         if let Some(value) = self.stored.get(word, normal) {
             return Ok(Some(value));
         }
-        let value = shelf.lookup(values, rules.name(), normal, rules.size(normal))?;
+        let value = shelf.lookup(values, self.title(), normal, rules.size(normal))?;
         value.map(|value| self.stored.insert(word, normal, value).map(|()| value)).transpose()
     }
 
@@ -83,7 +87,7 @@ impl<R: Rules> Compiled<R> {
             }
             let row =
                 &|| (self.wrap)(normal.clone()).to_row(self.evaluation.arena(), Some(computed));
-            shelf.keep(self.rules().name(), row)?;
+            shelf.keep(self.title(), row)?;
         }
         Ok((value.map(|g| g.negated_if(negated)), hit))
     }

@@ -7,6 +7,7 @@ mod any;
 mod erased;
 mod facade;
 mod held;
+mod impartial;
 mod kernel;
 mod opponent;
 mod playouts;

@@ -64,7 +64,7 @@ impl Engine {
         };
         match self.rules(name) {
             _ if has(name) => Ok(name.into()),
-            Ok(rules) => Ok(rules.name().into()),
+            Ok(rules) => catalogue.check_rules(rules.title()).map(|()| rules.name().into()),
             Err(_) => {
                 let built_in = AnyRules::built_in().iter().map(AnyRules::name);
                 let advice =

@@ -98,6 +98,10 @@ impl Engine {
     /// Reads an expression, `ruleset=position`, or a position of `default`.
     pub fn part(&self, text: &str, default: &AnyRules) -> Result<Part> {
         let text = text.trim();
+        // A heap of 7 is not the number 7, which can be written (7).
+        if default.has_own_notation() && default.parse(text).is_ok() {
+            return self.position(default, text).map(Part::Position);
+        }
         let not_a_value = match self.calculate(text) {
             Ok(Answer::Value(g)) => return Ok(Part::Value(g)),
             Ok(Answer::Truth(_)) => fail!(Input, "{} is a comparison, not a value", quote(text)),
@@ -106,7 +110,7 @@ impl Engine {
         };
         let meant_a_position = !text.contains('"')
             && (text.contains(['=', ':', '#'])
-                || text.starts_with(['.', 'x', 'o'])
+                || text.trim_start_matches('(').starts_with(['.', 'x', 'o', '&'])
                 || dimensions(text).is_some());
         let position = match text.split_once('=') {
             Some((name, text)) => self.rules(name).and_then(|rules| self.position(&rules, text)),
@@ -120,11 +124,17 @@ impl Engine {
     /// The text of a sum, with spaces between parts that [`part`](Self::part) reads back.
     pub fn sum_text(&self, parts: &[Part], default: &AnyRules) -> Result<String> {
         let text = |part: &Part| match part {
-            Part::Position(position) if position.ruleset() == default.name() => {
+            Part::Position(position) if position.title() == default.title() => {
                 Ok(position.to_string())
             }
             Part::Position(position) => Ok(format!("{position:?}")),
-            Part::Value(g) => self.values().text(*g),
+            Part::Value(g) => self.values().text(*g).map(|text| {
+                if default.has_own_notation() && default.parse(&text).is_ok() {
+                    format!("({text})")
+                } else {
+                    text
+                }
+            }),
         };
         Ok(parts.iter().map(text).collect::<Result<Vec<_>>>()?.join(" "))
     }

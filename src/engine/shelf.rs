@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 
 use crate::error::{Result, fail};
-use crate::store::{Catalogue, RegionRow, Writer, text_of};
+use crate::store::{Catalogue, RegionRow, Title, Writer, text_of};
 use crate::value::{Id, Values};
 
 /// New regions are written when this many wait, or when the oldest has waited this long.
@@ -46,8 +46,8 @@ pub struct Statistics {
 
 struct Growth {
     writer: Writer,
-    /// Regions by the name of their ruleset.
-    waiting: Vec<(String, Vec<RegionRow>)>,
+    /// Regions by the name and definition of their ruleset.
+    waiting: Vec<((String, Option<String>), Vec<RegionRow>)>,
     since: Instant,
 }
 
@@ -86,7 +86,7 @@ impl Shelf {
     pub(super) fn lookup(
         &self,
         values: &Values,
-        ruleset: &str,
+        ruleset: Title<'_>,
         normal: &dyn fmt::Display,
         size: usize,
     ) -> Result<Option<Id>> {
@@ -112,16 +112,30 @@ impl Shelf {
     }
 
     /// Counts a component as computed, and stores its row if a catalogue grows.
-    pub(super) fn keep(&self, ruleset: &str, row: &dyn Fn() -> Result<RegionRow>) -> Result<()> {
+    pub(super) fn keep(
+        &self,
+        ruleset: Title<'_>,
+        row: &dyn Fn() -> Result<RegionRow>,
+    ) -> Result<()> {
         self.computed.fetch_add(1, Relaxed);
         let Some(growth) = &self.growth else { return Ok(()) };
         let (row, mut growth) = (row()?, growth.lock());
         if growth.waiting.is_empty() {
             growth.since = Instant::now();
         }
-        let rows = match growth.waiting.iter().position(|waiting| waiting.0 == ruleset) {
+        let rows = match growth.waiting.iter().position(|((name, text), _)| {
+            name == ruleset.name && text.as_deref() == ruleset.definition
+        }) {
             Some(at) => &mut growth.waiting[at].1,
-            None => &mut growth.waiting.push_mut((ruleset.into(), Vec::new())).1,
+            None => {
+                &mut growth
+                    .waiting
+                    .push_mut((
+                        (ruleset.name.into(), ruleset.definition.map(String::from)),
+                        Vec::new(),
+                    ))
+                    .1
+            }
         };
         rows.push(row);
         if rows.len() >= BATCH.0 || growth.since.elapsed() >= BATCH.1 {
@@ -139,9 +153,10 @@ impl Growth {
     fn write(&mut self) -> Result<()> {
         if !self.waiting.is_empty() {
             self.writer.write(|batch| {
-                self.waiting.iter_mut().try_for_each(|(ruleset, rows)| {
+                self.waiting.iter_mut().try_for_each(|((name, definition), rows)| {
                     rows.sort_unstable_by_key(|row| row.key);
-                    let ruleset = batch.ruleset(ruleset)?;
+                    let ruleset =
+                        batch.ruleset(Title { name, definition: definition.as_deref() })?;
                     rows.iter().try_for_each(|row| batch.region(ruleset, row).map(drop))
                 })
             })?;

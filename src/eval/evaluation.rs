@@ -14,7 +14,7 @@ use crate::platform::memo::heap_size;
 use crate::platform::parallel::{self, Busy};
 use crate::platform::{deeper, scatter};
 use crate::rules::{Player, Reductions, Rules, Shorthand};
-use crate::value::{Arena, Id, Options, Values};
+use crate::value::{Arena, Dyadic, Id, Leaf, Options, Values};
 
 /// From this size up, one component is worth the attention of every thread.
 const SHARED_SIZE: usize = 12;
@@ -178,6 +178,9 @@ impl<R: Rules> Evaluation<R> {
     fn reduce_or_play(&self, component: &R::Position, shared: bool) -> Result<Id> {
         if let Some(integer) = self.rules.reductions().integer(component) {
             return self.arena().integer(integer);
+        }
+        if let Some(nimber) = self.rules.reductions().nimber(component) {
+            return self.arena().leaf(Leaf::new(Dyadic::ZERO, 0, nimber)?);
         }
         if let Some(value) = self.split_at_a_bridge(component, shared)? {
             return Ok(value);

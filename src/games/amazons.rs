@@ -16,6 +16,7 @@ pub(crate) const AMAZONS: Stones = Stones {
     steps: &STEPS,
     padding: BLOCKED,
     max_reach: 8,
+    groups: None,
 };
 
 fn queen_moves(board: &Board, from: (usize, usize)) -> impl Iterator<Item = (usize, usize, usize)> {

@@ -15,6 +15,7 @@ pub(crate) const CLOBBER: Stones = Stones {
     steps: ORTHOGONAL,
     padding: FREE,
     max_reach: 12,
+    groups: None,
 };
 
 fn play(

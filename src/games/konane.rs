@@ -16,6 +16,7 @@ pub(crate) const KONANE: Stones = Stones {
     steps: ORTHOGONAL,
     padding: BLOCKED,
     max_reach: 10,
+    groups: None,
 };
 
 /// The squares jumped and landed on, one jump after another.

@@ -114,6 +114,10 @@ impl Geometry<Graph> for Painting {
         Some(graph.restricted(self.rule, keep))
     }
 
+    fn tinted(&self, graph: &Graph) -> Option<Vec<Graph>> {
+        Some(graph.tinted())
+    }
+
     fn search_limits(&self) -> (usize, usize) {
         (14, usize::MAX)
     }

@@ -1,13 +1,14 @@
 //! What the games with pieces share. All eight symmetries of the square keep their values, and
 //! exchanging the colours negates them.
 
-use crate::error::{Result, fail};
-use crate::rules::grid::board::{BLOCKED, Board, FREE, LEFT, RIGHT, Step, dimensions};
+use crate::error::Result;
+use crate::platform::budget::checkpoint;
+use crate::rules::grid::board::{self, BLOCKED, Board, FREE, LEFT, RIGHT, Step};
 use crate::rules::grid::polyomino::{self, Stem};
 use crate::rules::{
-    Fit, Geometry, Layout, Medium, Player, Reductions, Regions, Rules, Shorthand, until_error,
+    BUILT_IN, Fit, Geometry, Layout, Medium, Player, Reductions, Regions, Rules, Shorthand,
+    until_error,
 };
-use crate::text::words::quote;
 
 /// Passes on the board after each move, given the mover's pieces and then her opponent's.
 type Play = fn(&Board, (u8, u8), &mut dyn FnMut(Board) -> Result<()>) -> Result<()>;
@@ -24,6 +25,22 @@ pub(crate) struct Stones {
     pub(super) steps: &'static [Step],
     pub(super) padding: u8,
     pub(super) max_reach: usize,
+    pub(super) groups: Option<Groups>,
+}
+
+/// Takes a component, with its squares on the whole board.
+type PartVisitor<'a> = &'a mut dyn FnMut(&[usize], Board);
+
+/// For a game in which what is joined, and what is legal, depends on the stones' colours.
+pub(super) struct Groups {
+    pub(super) check: fn(&Board) -> Result<()>,
+    pub(super) parts: fn(&Board, PartVisitor<'_>),
+}
+
+impl Stones {
+    fn check(&self, board: &Board) -> Result<()> {
+        self.groups.as_ref().map_or(Ok(()), |groups| (groups.check)(board))
+    }
 }
 
 /// A player's pieces, and then the opponent's.
@@ -38,18 +55,8 @@ pub(crate) fn parse(text: &str) -> Result<Board> {
         RIGHT | b'r' => Some(RIGHT),
         _ => None,
     };
-    if let Some((name, size)) = text.split_once(':')
-        && ["checker", "chequer"].iter().any(|known| name.trim().eq_ignore_ascii_case(known))
-    {
-        let (rows, columns) = dimensions(size.trim())
-            .unwrap_or_else(|| fail!(Input, "{} needs a size, as in checker:4x4", quote(text)))?;
-        let mut board = Board::filled(rows, columns, LEFT);
-        board
-            .places()
-            .for_each(|(at, row, column)| board.squares[at] = [LEFT, RIGHT][(row + column) % 2]);
-        return Ok(board);
-    }
-    Board::parse(text, read, "this game has . (empty), # (blocked), x (Left's) and o (Right's)")
+    let legend = "this game has . (empty), # (blocked), x (Left's) and o (Right's)";
+    board::checker(text).unwrap_or_else(|| Board::parse(text, read, legend))
 }
 
 pub(crate) fn recoloured(board: &Board) -> Board {
@@ -87,16 +94,16 @@ impl Rules for Stones {
     }
 
     fn parse(&self, text: &str) -> Result<Board> {
-        parse(text)
+        let board = parse(text)?;
+        self.check(&board).map(|()| board)
     }
 
-    /// A size alone is a board with no pieces, where its author may have meant the start of a game.
+    fn definition(&self) -> Option<&str> {
+        self.groups.as_ref().map(|_| BUILT_IN)
+    }
+
     fn doubt(&self, text: &str, _: &Board) -> Option<String> {
-        let (rows, columns) = dimensions(text.trim())?.ok()?;
-        Some(format!(
-            "{rows}x{columns} is read as an empty board, where nobody can move; \
-         checker:{rows}x{columns} is full of pieces, and rows such as x..|..o place them"
-        ))
+        board::doubt_empty(text).filter(|_| self.groups.is_none())
     }
 
     fn size(&self, board: &Board) -> usize {
@@ -116,7 +123,10 @@ impl Rules for Stones {
 
     fn components(&self, board: &Board, visit: &mut impl FnMut(Board) -> Result<()>) -> Result<()> {
         let live = |part| if (self.is_live)(&part) { visit(part) } else { Ok(()) };
-        until_error(live, |visit| board.parts(self.steps, self.contents, self.padding, visit))
+        until_error(live, |visit| match &self.groups {
+            Some(groups) => (groups.parts)(board, &mut |_, part| visit(part)),
+            None => board.parts(self.steps, self.contents, self.padding, visit),
+        })
     }
 
     fn oriented(&self, board: &Board) -> Result<Board> {
@@ -150,8 +160,14 @@ impl Rules for Stones {
                             *square = contents[code % contents.len()];
                             code /= contents.len();
                         }
-                        for part in self.parts(&board)? {
-                            regions.push(self.normalize(&part)?.0);
+                        checkpoint(size)?;
+                        if self.check(&board).is_err() {
+                            continue;
+                        }
+                        for part in
+                            self.parts(&board)?.iter().filter(|part| self.size(part) == size)
+                        {
+                            regions.push(self.normalize(part)?.0);
                         }
                     }
                     regions.sort_unstable();
@@ -163,8 +179,14 @@ impl Rules for Stones {
         Ok(polyomino::stems(size, self.steps, fit)?.into_iter().map(batch).collect())
     }
 
-    fn max_reach(&self, _: Option<Fit>) -> usize {
-        self.max_reach
+    fn max_reach(&self, fit: Option<Fit>) -> usize {
+        // A narrow box has few shapes, so its limit is set by the ways to fill one.
+        let fillings = |most: u32| most.ilog(self.contents.len() as u32) as usize;
+        match fit.map(|fit| fit.short) {
+            Some(1) => fillings(1 << 24),
+            Some(2) => fillings(1 << 16).max(self.max_reach),
+            _ => self.max_reach,
+        }
     }
 
     fn reductions(&self) -> &impl Reductions<Board> {
@@ -194,6 +216,14 @@ impl Geometry<Board> for Stones {
 
     fn layout(&self, board: &Board) -> Option<Layout> {
         Some(board.into())
+    }
+
+    fn sites(&self, board: &Board) -> Option<Vec<(Vec<usize>, Board)>> {
+        self.groups.as_ref().map(|groups| {
+            let mut parts = Vec::new();
+            (groups.parts)(board, &mut |sites, part| parts.push((sites.into(), part)));
+            parts
+        })
     }
 
     fn restricted(&self, board: &Board, keep: &[bool]) -> Option<Board> {

@@ -166,6 +166,7 @@ impl Builder {
             rounds: 0..0,
             began: Instant::now(),
         };
+        builder.catalogue.check_rules(hunt.search.rules.title())?;
         let stored = builder.catalogue.metadata(&hunt.name)?;
         let first = stored.and_then(|rounds| rounds.parse::<u32>().ok()).map_or(0, u64::from);
         hunt.rounds = first..first;
@@ -330,7 +331,7 @@ impl Hunt<'_> {
         let value = self.values.arena().adopt(arena, g.negated_if(negated))?;
         let region = normal.to_row(self.values.arena(), Some(value))?;
         self.writer.write(|batch| {
-            batch.ruleset(self.search.rules.name()).and_then(|row| batch.region(row, &region))
+            batch.ruleset(self.search.rules.title()).and_then(|row| batch.region(row, &region))
         })?;
         let leads = self.best().is_none_or(|best| (-score, size) < (-best.score, best.size));
         let (shape, (drawn, seconds)) = (normal.to_string(), self.effort());

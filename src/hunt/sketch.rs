@@ -33,6 +33,12 @@ pub(crate) fn vary(
             (0..changes).for_each(|_| graph.change(random));
             graph.text()
         }
+        Medium::Other
+            if let Some(Layout { sites, edges: Some(edges), edge_marks, .. }) =
+                parent.and_then(Position::picture) =>
+        {
+            rewired(sites, edges.into_iter().zip(edge_marks).collect(), changes, random)
+        }
         Medium::Other => {
             let regions =
                 rules.regions((parent.map_or(2, Position::size) + random.below(5)).max(3) - 2)?;
@@ -42,6 +48,36 @@ pub(crate) fn vary(
     // A sketch fails to parse only by being empty or past a limit of size.
     let parts = rules.parse(&text).map_or(Ok(Vec::new()), |position| position.components())?;
     Ok(parts.into_iter().max_by_key(Position::size))
+}
+
+/// The text of a digraph, or of a graph with coloured edges, after some edges come or go.
+fn rewired(
+    mut sites: Vec<u8>,
+    mut edges: Vec<((usize, usize), u8)>,
+    changes: usize,
+    random: &mut Random,
+) -> String {
+    let is_directed = sites.iter().any(u8::is_ascii_alphabetic);
+    for _ in 0..changes {
+        if !edges.is_empty() && random.below(3) == 0 {
+            edges.swap_remove(random.below(edges.len()));
+            continue;
+        }
+        let (a, b) = (random.below(sites.len()), random.below(sites.len()));
+        let b = if a == b { sites.len() } else { b };
+        sites.extend((b == sites.len()).then(|| *random.pick(b"LR")));
+        edges.push((*random.pick(&[(a, b), (b, a)]), *random.pick(b".LR")));
+    }
+    let edge = |&((a, b), mark): &((usize, usize), u8)| match is_directed {
+        true => format!("{a}-{b}"),
+        false => format!("{a}-{b}{}", char::from(mark)),
+    };
+    let list = Vec::from_iter(edges.iter().map(edge)).join(",");
+    if is_directed {
+        format!("arcs:{list}@{}", String::from_utf8_lossy(&sites))
+    } else {
+        format!("edges:{list}")
+    }
 }
 
 /// Whether a component fits a box, either way round.

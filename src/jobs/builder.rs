@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::engine::{Engine, Kernel, Position};
 use crate::error::Result;
 use crate::platform::parallel;
-use crate::store::{Catalogue, RegionRow, Writer};
+use crate::store::{Catalogue, RegionRow, Title, Writer};
 use crate::text::words::quote;
 use crate::value::Values;
 
@@ -73,7 +73,7 @@ impl Builder {
         values.arena().budget.progress().stage("evaluating", regions.len() as u64);
         // One size at a time, so that a region too large to finish loses none of the smaller.
         regions.chunk_by(|a, b| a.size() == b.size()).try_for_each(|regions| {
-            self.store(regions[0].ruleset(), regions.len(), &|at| {
+            self.store(regions[0].title(), regions.len(), &|at| {
                 let region = &regions[at];
                 let value = kernel
                     .component(region)
@@ -86,7 +86,7 @@ impl Builder {
     /// Stores what `prepare` makes of each number below `count`, a transaction for each page.
     pub(super) fn store(
         &mut self,
-        ruleset: &str,
+        ruleset: Title<'_>,
         count: usize,
         prepare: &(dyn Fn(usize) -> Result<Option<RegionRow>> + Sync),
     ) -> Result<()> {

@@ -1,31 +1,45 @@
 //! Every region up to a size, a size at a time, so that each option's value is already known.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::builder::Builder;
-use crate::engine::AnyRules;
-use crate::error::Result;
+use crate::engine::{AnyRules, Position};
+use crate::error::{Result, fail};
 use crate::platform::parallel;
 use crate::rules::Fit;
 use crate::store::{Catalogue, Shard};
 use crate::value::{Dyadic, Rational};
 
+/// The scope under which tinted regions are recorded as finished.
+const TINTED: &str = "tinted";
+const MAX_TINTED: u32 = 8;
+
 /// Which regions [`Builder::run`] is to store.
 #[derive(Clone, Debug)]
 pub struct Enumeration {
-    rules: AnyRules,
+    pub(super) rules: AnyRules,
     reach: u32,
     fit: Option<Fit>,
     min_temperature: Option<Dyadic>,
     shard: Shard,
     base: Option<PathBuf>,
+    is_tinted: bool,
 }
 
 impl Enumeration {
     /// Every region up to this size.
     pub fn new(rules: &AnyRules, reach: u32) -> Self {
         let (fit, min_temperature, base) = Default::default();
-        Self { rules: rules.clone(), reach, fit, min_temperature, shard: Shard::WHOLE, base }
+        Self {
+            rules: rules.clone(),
+            reach,
+            fit,
+            min_temperature,
+            shard: Shard::WHOLE,
+            base,
+            is_tinted: false,
+        }
     }
 
     /// Only those that fit a box.
@@ -38,6 +52,12 @@ impl Enumeration {
     /// Stores only those that are at least this hot, which must be dyadic.
     pub fn min_temperature(self, least: Rational) -> Result<Self> {
         Ok(Self { min_temperature: Some(least.try_into()?), ..self })
+    }
+
+    /// Also every way in which play can close some of their vertices to one player.
+    #[must_use]
+    pub fn tinted(self, is_tinted: bool) -> Self {
+        Self { is_tinted, ..self }
     }
 
     /// Only one part of each size. [`Engine::merge`](crate::Engine::merge) unites the parts.
@@ -55,6 +75,20 @@ impl Enumeration {
     /// Refuses a job that cannot start, so that no file need be made for it.
     pub fn check(&self) -> Result<()> {
         self.rules.check_reach(self.reach as usize, self.fit)?;
+        if self.is_tinted {
+            if self.min_temperature.is_some()
+                || self.rules.regions(2)?.first().and_then(Position::tinted).is_none()
+            {
+                fail!(Input see "tinted", "tints are for the games that paint a graph, at any temperature");
+            }
+            if self.reach > MAX_TINTED {
+                fail!(
+                    Limit,
+                    "reach {} passes the limit of {MAX_TINTED} for tinted graphs",
+                    self.reach
+                );
+            }
+        }
         self.rules.batches(self.reach.min(2) as usize, self.fit).map(drop)
     }
 
@@ -69,12 +103,54 @@ impl Builder {
     /// Stores the regions of an enumeration with their values.
     pub fn run(&mut self, job: &Enumeration) -> Result<()> {
         job.check()?;
+        self.run_plain(job)?;
+        if job.is_tinted { self.run_tinted(job) } else { Ok(()) }
+    }
+
+    fn run_tinted(&mut self, job: &Enumeration) -> Result<()> {
+        let values = self.engine.values().clone();
+        let (kernel, budget, title) =
+            (job.rules.kernel(&values), &values.arena().budget, job.rules.title());
+        for size in 1..=job.reach {
+            if self.catalogue.is_finished(title.name, TINTED, size, job.shard)? {
+                continue;
+            }
+            let plain = budget.watch(|| job.rules.regions(size as usize))?.into_iter();
+            let plain = Vec::from_iter(
+                plain.skip(job.shard.index as usize - 1).step_by(job.shard.count as usize),
+            );
+            // A tint may cut an edge, and then the region is found from another graph, or is smaller.
+            let tint = |region: &Position| {
+                let mut forms = BTreeSet::new();
+                for tinted in region.tinted().into_iter().flatten() {
+                    for part in
+                        tinted.components()?.iter().filter(|part| part.size() == size as usize)
+                    {
+                        forms.insert(part.memo_form(budget)?.0);
+                    }
+                }
+                forms.iter().map(|form| Ok(form.normalize(budget)?.0)).collect::<Result<Vec<_>>>()
+            };
+            for plain in plain.chunks(64) {
+                let regions =
+                    BTreeSet::from_iter(parallel::map(plain, tint)?.into_iter().flatten());
+                self.evaluate(&*kernel, &Vec::from_iter(regions))?;
+            }
+            self.writer.write(|batch| {
+                batch.ruleset(title).and_then(|row| batch.finish(row, TINTED, size, job.shard))
+            })?;
+        }
+        Ok(())
+    }
+
+    fn run_plain(&mut self, job: &Enumeration) -> Result<()> {
         let (values, scope, ruleset) =
             (self.engine.values().clone(), job.scope(), job.rules.name());
         let (arena, progress) = (values.arena(), values.arena().budget.progress());
         let base =
             job.base.as_ref().map(|base| Catalogue::open_within(base, &values)).transpose()?;
         let files = || base.iter().chain([&self.catalogue]);
+        files().try_for_each(|file| file.check_rules(job.rules.title()))?;
         let mut sizes = Vec::new();
         for size in 1..=job.reach {
             let finished = files().map(|file| file.is_finished(ruleset, &scope, size, job.shard));
@@ -101,7 +177,7 @@ impl Builder {
             progress.stage(&format!("listing size {size}"), 0);
             let listing = kernel.list(size as usize, job.fit, job.shard)?;
             progress.stage(&format!("size {size}"), listing.len() as u64);
-            self.store(ruleset, listing.len(), &|at| {
+            self.store(job.rules.title(), listing.len(), &|at| {
                 // No larger region will ask for one of the last size.
                 let region = listing.evaluate(at, size < job.reach)?;
                 match job.min_temperature.zip(region.value) {
@@ -110,7 +186,7 @@ impl Builder {
                 }
             })?;
             self.writer.write(|batch| {
-                let ruleset = batch.ruleset(ruleset)?;
+                let ruleset = batch.ruleset(job.rules.title())?;
                 batch.finish(ruleset, &scope, size, job.shard)
             })?;
         }

@@ -107,7 +107,17 @@ impl Import {
         games.add("recorded", 0..count);
         let (name, ruleset, player) = (name.into(), rules.name().into(), "recorded".into());
         let boards = hasher.finalize().to_hex()[..32].into();
-        let plan = SweepPlan { name, ruleset, player, boards, seed: 0, reach, slip: "0".into() };
+        let definition = rules.title().definition.map(String::from);
+        let plan = SweepPlan {
+            name,
+            ruleset,
+            definition,
+            player,
+            boards,
+            seed: 0,
+            reach,
+            slip: "0".into(),
+        };
         let findings = Findings::of(&erased, engine.budget(), survey)?;
         Ok(Self(Contents::Games(rules.clone(), Box::new((plan, games, findings)))))
     }
@@ -123,13 +133,13 @@ impl Builder {
                 for (_, region) in regions {
                     let stored = self.catalogue.lookup(
                         &values,
-                        region.ruleset(),
+                        region.title(),
                         &text_of(&region),
                         region.size(),
                     )?;
                     missing.extend(stored.is_none().then_some(region));
                 }
-                missing.sort_by(|a, b| a.ruleset().cmp(b.ruleset()));
+                missing.sort_by(|a, b| a.title().cmp(&b.title()));
                 let mut rulesets = missing.chunk_by(|a, b| a.rules().is(&b.rules()));
                 rulesets.try_for_each(|regions| {
                     self.evaluate(&*regions[0].rules().kernel(&values), regions)

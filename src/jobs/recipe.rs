@@ -39,6 +39,7 @@ struct TopKeys {
 struct EnumerateKeys {
     ruleset: Option<Setting>,
     reach: Setting,
+    tinted: Option<Setting>,
 }
 
 #[derive(Deserialize)]
@@ -98,7 +99,8 @@ impl Recipe {
     pub fn read(engine: &Engine, path: impl AsRef<Path>) -> Result<Self> {
         let (name, text) =
             (path.as_ref().display().to_string(), Lines::open(path.as_ref())?.into_text()?);
-        Self::of(Document { name: &name, text: &text }, &|name| engine.rules(name))
+        let folder = path.as_ref().parent().unwrap_or(Path::new(""));
+        Self::of(Document { name: &name, text: &text }, &|name| engine.rules_from(folder, name))
     }
 
     /// Its sweeps.
@@ -116,10 +118,11 @@ impl Recipe {
             setting.as_ref().map_or(Ok(default.clone()), |name| file.read("ruleset", name, named))
         };
         let default = rules(&top.ruleset, &AnyRules::default())?;
-        let first = top.reach.map(|reach| EnumerateKeys { ruleset: None, reach });
-        for EnumerateKeys { ruleset, reach } in first.into_iter().chain(top.enumerate) {
+        let first = top.reach.map(|reach| EnumerateKeys { ruleset: None, reach, tinted: None });
+        for EnumerateKeys { ruleset, reach, tinted } in first.into_iter().chain(top.enumerate) {
             let size = file.get("reach", &Some(reach.clone()), COUNT)?.unwrap_or(0);
-            let job = Enumeration::new(&rules(&ruleset, &default)?, size);
+            let job = Enumeration::new(&rules(&ruleset, &default)?, size)
+                .tinted(file.get("tinted", &tinted, "true or false")?.unwrap_or(false));
             file.read("reach", &reach, |_| job.check())?;
             recipe.enumerations.push(job);
         }
@@ -183,6 +186,10 @@ impl Builder {
     pub fn follow(&mut self, recipe: &Recipe) -> Result<()> {
         self.catalogue
             .admits(&recipe.sweeps.iter().map(AnySweep::plan).collect::<Result<Vec<_>>>()?)?;
+        recipe
+            .enumerations
+            .iter()
+            .try_for_each(|job| self.catalogue.check_rules(job.rules.title()))?;
         recipe.enumerations.iter().try_for_each(|job| self.run(job))?;
         recipe.days.map_or(Ok(()), |day| self.days(day))?;
         recipe.sweeps.iter().try_for_each(|sweep| self.play(sweep))?;

@@ -83,12 +83,13 @@ impl Engine {
         let (table, rules, values) =
             (source.report(report)?, self.needed_rules(source, ruleset)?, self.values());
         let (row, largest, mut unvalued) =
-            (batch.ruleset(ruleset)?, rules.search_limits().0.min(24), 0);
+            (batch.ruleset(rules.title())?, rules.search_limits().0.min(24), 0);
         for shape in
             (0..table.rows.len()).filter_map(|row| table.get(row, "shape").and_then(Cell::as_str))
         {
             let normal = rules.stored(shape)?.normalize(self.budget())?.0;
-            let mut value = source.lookup(values, ruleset, &text_of(&normal), normal.size())?;
+            let mut value =
+                source.lookup(values, rules.title(), &text_of(&normal), normal.size())?;
             if value.is_none() && normal.size() <= largest {
                 value = Some(
                     self.kernel(&rules)

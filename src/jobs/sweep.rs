@@ -74,6 +74,7 @@ impl AnySweep {
         Ok(SweepPlan {
             name: self.name.clone(),
             ruleset: self.playouts.rules()?.name().into(),
+            definition: self.playouts.rules()?.title().definition.map(String::from),
             player: strategy.name().into(),
             boards: starts.iter().map(|start| &*start.label).collect::<Vec<_>>().join(" "),
             seed: self

@@ -14,6 +14,9 @@ use crate::platform::budget::{Budget, checkpoint};
 pub type Regions<'a, P> =
     Box<dyn Fn(&mut dyn FnMut(P) -> Result<()>) -> Result<()> + Send + Sync + 'a>;
 
+/// The definition of a coded game. Those of format 1 have none.
+pub(crate) const BUILT_IN: &str = "built in";
+
 /// The rules of a short game under normal play, as a value that may be made at run time.
 ///
 /// The four required methods are enough for values, catalogues, sweeps and the solver. The others
@@ -85,6 +88,12 @@ pub trait Rules: Send + Sync + 'static {
     /// The rules in one sentence, for help.
     fn summary(&self) -> &str {
         ""
+    }
+
+    /// What tells these rules from others of the same name. A catalogue stores it, and refuses
+    /// rules that have its name and not this text.
+    fn definition(&self) -> Option<&str> {
+        None
     }
 
     /// How `text` was read as `position`, if its author may have meant something else.

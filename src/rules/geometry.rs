@@ -39,9 +39,19 @@ pub trait Geometry<P>: Sync {
         None
     }
 
-    /// For a position that has no layout, a grid to draw. Each connected set of its `.` squares,
-    /// alone on that grid, must read as one of its components.
+    /// For a position that has no layout, something to draw. Without [`sites`](Self::sites) it is
+    /// a grid, and each connected set of its `.` squares, alone, must read as a component.
     fn picture(&self, _position: &P) -> Option<Layout> {
+        None
+    }
+
+    /// Each component with its sites in the layout or picture, where the medium does not show them.
+    fn sites(&self, _position: &P) -> Option<Vec<(Vec<usize>, P)>> {
+        None
+    }
+
+    /// Every way to close some sites of a region to one player, as play can.
+    fn tinted(&self, _region: &P) -> Option<Vec<P>> {
         None
     }
 
@@ -97,6 +107,8 @@ pub struct Layout {
     pub columns: Option<usize>,
     /// For a game on a graph, its edges.
     pub edges: Option<Vec<(usize, usize)>>,
+    /// For each edge, `L` or `R` if it is one player's, `>` if it is an arc, or `.`. It may be empty.
+    pub edge_marks: Vec<u8>,
 }
 
 impl From<&Board> for Layout {
@@ -114,12 +126,12 @@ pub(crate) fn column_name(column: usize) -> String {
 impl Layout {
     /// A grid of this width, row by row.
     pub fn grid(sites: Vec<u8>, columns: usize) -> Self {
-        Self { sites, columns: Some(columns.max(1)), edges: None }
+        Self { sites, columns: Some(columns.max(1)), edges: None, edge_marks: Vec::new() }
     }
 
     /// A graph.
     pub fn graph(sites: Vec<u8>, edges: Vec<(usize, usize)>) -> Self {
-        Self { sites, columns: None, edges: Some(edges) }
+        Self { sites, columns: None, edges: Some(edges), edge_marks: Vec::new() }
     }
 
     /// Reads the rows and columns of a grid from `RxC`.

@@ -21,6 +21,12 @@ pub trait Reductions<P> {
         None
     }
 
+    /// The component's value, if it is a nimber that shows without play.
+    #[inline(always)]
+    fn nimber(&self, _component: &P) -> Option<u32> {
+        None
+    }
+
     /// Offers each place where the component may split, until `splits` accepts one.
     #[inline(always)]
     fn bridges(

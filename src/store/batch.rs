@@ -12,6 +12,7 @@ use super::digest::{self, Checksum};
 use super::form::{FACTS, Form, Forms, MAX_TEXT, facts};
 use super::regions::{RegionRow, Slot, locate};
 use super::sql::{self, Sql, damaged, execute, ruleset_id, select};
+use super::title::{self, Title};
 use crate::error::{Error, Result, error, fail};
 use crate::platform::deeper;
 use crate::text::words::quote;
@@ -104,8 +105,15 @@ impl<'a> Batch<'a> {
 }
 
 impl Batch<'_> {
-    pub(crate) fn ruleset<'n>(&mut self, name: &'n str) -> Result<RulesetRow<'n>> {
-        execute(self.connection, "INSERT OR IGNORE INTO ruleset (name) VALUES (?)", [name])?;
+    pub(crate) fn ruleset<'n>(&mut self, title: Title<'n>) -> Result<RulesetRow<'n>> {
+        let Title { name, definition } = title;
+        let is_new =
+            execute(self.connection, "INSERT OR IGNORE INTO ruleset (name) VALUES (?)", [name])?
+                == 1;
+        if let Some(definition) = definition.filter(|_| is_new) {
+            self.set_metadata(&title::key(name), definition)?;
+        }
+        title.check_against(title::definition(self.connection, name)?.as_deref())?;
         let id = ruleset_id(self.connection, name)?.ok_or_else(|| damaged("a ruleset is lost"))?;
         Ok(RulesetRow { id, name })
     }

@@ -15,13 +15,14 @@ use super::regions::{Slot, Stored, locate};
 use super::shape::Packed;
 use super::sql::{self, Sql, damaged, each_row, in_file, select};
 use super::sweeps::{Games, SweepPlan, plans};
+use super::title::Title;
 use crate::error::{Result, fail};
 use crate::platform::budget::{Budget, Limits};
 use crate::platform::fork;
 use crate::text::words::quote;
 use crate::value::{Id, Values};
 
-/// DerivedRows are handed on in pages of this many, which bounds memory and can be shared out.
+/// Rows are handed on in pages of this many, which bounds memory and can be shared out.
 const PAGE: usize = 16_384;
 
 /// A catalogue file, open for reading from any number of threads.
@@ -128,6 +129,11 @@ impl Catalogue {
         &self.readers.place.name
     }
 
+    /// An absolute path to the file, or an error if it has been removed or replaced.
+    pub fn location(&self) -> Result<&Path> {
+        in_file(self.path(), self.readers.place.check_here()).map(|()| &*self.readers.place.path)
+    }
+
     /// Whether this path names the file.
     pub(crate) fn is_at(&self, path: &Path) -> bool {
         path.canonicalize().is_ok_and(|path| path == self.readers.place.path)
@@ -178,19 +184,29 @@ impl Catalogue {
     pub(crate) fn lookup(
         &self,
         values: &Values,
-        ruleset: &str,
+        ruleset: Title<'_>,
         text: &str,
         size: usize,
     ) -> Result<Option<Id>> {
-        let (key, shape) = (region_key(ruleset, text, size), Packed::new(text));
+        let (key, shape) = (region_key(ruleset.name, text, size), Packed::new(text));
         let lookup = |file: &Reader| {
-            let Some(ruleset) = file.ruleset(ruleset)? else { return Ok(None) };
+            let Some(ruleset) = file.titled(ruleset)? else { return Ok(None) };
             match locate(file, ruleset, key, &shape)? {
                 Slot::Taken(_, Some(row)) => file.game(values, row).map(Some),
                 _ => Ok(None),
             }
         };
         self.ask_any_reader(&lookup, Option::is_some)
+    }
+
+    /// If it has a ruleset of this name, the definition that it has for it.
+    pub(crate) fn definition(&self, name: &str) -> Result<Option<Option<String>>> {
+        self.ask(|file| file.with_ruleset(name, |_, definition| Ok(definition.map(String::from))))
+    }
+
+    /// Refuses rules whose name stands for others here.
+    pub(crate) fn check_rules(&self, title: Title<'_>) -> Result<()> {
+        self.ask(|file| file.titled(title)).map(drop)
     }
 
     /// The names of the rulesets that it has regions of, oldest first.
@@ -229,7 +245,7 @@ impl Catalogue {
         shard: Shard,
     ) -> Result<bool> {
         let query = "SELECT 1 FROM finished JOIN ruleset g ON g.id = finished.ruleset
-            WHERE g.name = ?1 AND squares = ?3 AND scope IN (?2, '') GROUP BY scope, shards
+            WHERE g.name = ?1 AND squares = ?3 AND scope IN (?2, iif(?2 = 'tinted', ?2, '')) GROUP BY scope, shards
             HAVING count(*) = shards OR (scope = ?2 AND shards = ?4 AND max(shard = ?5))";
         let asked = (ruleset, scope, squares, shard.count, shard.index);
         Ok(!self.ask(|file| select::<(bool,)>(file, query, asked))?.is_empty())
@@ -247,6 +263,7 @@ impl Catalogue {
 
     /// Refuses a sweep whose name stands for other settings here.
     pub(crate) fn admits(&self, sweeps: &[SweepPlan]) -> Result<()> {
+        sweeps.iter().try_for_each(|plan| self.check_rules(plan.title()))?;
         for (_, stored) in self.ask(|file| plans(file))? {
             let mut same_name = sweeps.iter().filter(|plan| plan.name == stored.name);
             in_file(self.path(), same_name.try_for_each(|plan| plan.check_against(&stored)))?;

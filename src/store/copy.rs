@@ -9,6 +9,7 @@ use super::regions::Stored;
 use super::shape::Packed;
 use super::sql::{self, Sql, damaged, each_row, select};
 use super::sweeps::{Games, Sighting, SweepPlan, plans, position_tally, sum_of};
+use super::title::{self, Title};
 use crate::error::Result;
 use crate::platform::parallel;
 use crate::value::Values;
@@ -40,7 +41,9 @@ impl Catalogue {
                 select::<(i64,)>(file, "SELECT coalesce(sum(regions), 0) FROM ruleset", [])?;
             progress.stage(&format!("copying {}", self.path().display()), total[0].0 as u64);
             for ruleset in &file.rulesets()? {
-                let target = batch.ruleset(ruleset)?;
+                let definition = title::definition(file, ruleset)?;
+                let target =
+                    batch.ruleset(Title { name: ruleset, definition: definition.as_deref() })?;
                 file.each_page(values, ruleset, 0..=reach as usize, &mut |mut page| {
                     progress.advance(page.len() as u64);
                     page.retain(|region| selection == Selection::All || region.value.is_some());
@@ -108,6 +111,13 @@ impl Catalogue {
             let (name, reach) = (string(ruleset), self.reach_of(ruleset)?);
             if reach > 0 {
                 recipe += &format!("\n[[enumerate]]\nruleset = {name}\nreach = {reach}\n");
+            }
+            let is_tinted = |size: &u32| {
+                self.is_finished(ruleset, "tinted", *size, Shard::WHOLE).unwrap_or(false)
+            };
+            if let Some(reach) = (1..=reach).take_while(is_tinted).last() {
+                recipe +=
+                    &format!("\n[[enumerate]]\nruleset = {name}\nreach = {reach}\ntinted = true\n");
             }
         }
         for (plan, games) in self.sweeps()?.into_iter().filter(|sweep| sweep.0.player != "recorded")

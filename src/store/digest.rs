@@ -1,4 +1,4 @@
-//! RegionRow keys and the content digest, as `docs/format.md` defines them.
+//! Region keys and the content digest, as `docs/format.md` defines them.
 //!
 //! Each row adds its hash to a 256-bit sum. The order of rows cannot matter, a count adds its
 //! hash that many times, and a writer keeps the digest current without reading the rest.
@@ -120,6 +120,7 @@ pub(super) fn digest(connection: &Connection, sum: Checksum) -> Result<String> {
         SELECT json_array('reach', name, complete_reach) FROM ruleset WHERE complete_reach > 0
         UNION ALL SELECT json_array('day', CAST(value AS INTEGER)) FROM metadata
             WHERE name = 'complete_day'
+        UNION ALL SELECT json_array(name, value) FROM metadata WHERE name GLOB 'rules *'
         UNION ALL SELECT json_array('sweep', w.name, g.name, player, boards, seed, reach, slip)
             FROM sweep w JOIN ruleset g ON g.id = w.ruleset
         UNION ALL SELECT json_array('played', name, board, start, stop)

@@ -25,6 +25,7 @@ mod symmetry;
 mod tables;
 #[cfg(test)]
 mod tests;
+mod title;
 mod verify;
 mod writer;
 
@@ -43,5 +44,6 @@ pub(crate) use report::View;
 pub(crate) use shape::Packed;
 pub(crate) use sql::damaged;
 pub(crate) use sweeps::{Games, Sighting, SweepPlan};
+pub(crate) use title::Title;
 pub(crate) use verify::Referee;
 pub(crate) use writer::Writer;

@@ -14,6 +14,7 @@ use super::link::{Link, patiently};
 use super::place::{Identity, JOURNAL, Place, Stamp, WAL, moved};
 use super::schema;
 use super::sql::{Sql, execute, ruleset_id};
+use super::title::{self, Title};
 use crate::error::{Error, Result, fail};
 use crate::platform::budget::Budget;
 use crate::value::{Id, Values};
@@ -33,7 +34,7 @@ pub(super) struct Reader {
     access: Access,
     stamp: Option<Stamp>,
     forms: RefCell<Forms>,
-    rulesets: RefCell<Vec<(String, i64)>>,
+    rulesets: RefCell<Vec<(String, i64, Option<String>)>>,
 }
 
 impl std::ops::Deref for Reader {
@@ -85,11 +86,27 @@ impl Reader {
     }
 
     pub(super) fn ruleset(&self, name: &str) -> Result<Option<i64>> {
+        self.with_ruleset(name, |id, _| Ok(id))
+    }
+
+    /// The row of these very rules. It is an error if others have their name.
+    pub(super) fn titled(&self, title: Title<'_>) -> Result<Option<i64>> {
+        self.with_ruleset(title.name, |id, stored| title.check_against(stored).map(|()| id))
+    }
+
+    /// What `read` makes of a ruleset's row and definition, which never change.
+    pub(super) fn with_ruleset<T>(
+        &self,
+        name: &str,
+        read: impl Fn(i64, Option<&str>) -> Result<T>,
+    ) -> Result<Option<T>> {
         let mut known = self.rulesets.borrow_mut();
-        if let Some((_, id)) = known.iter().find(|known| known.0 == name) {
-            return Ok(Some(*id));
+        if let Some((_, id, definition)) = known.iter().find(|known| known.0 == name) {
+            return read(*id, definition.as_deref()).map(Some);
         }
-        Ok(ruleset_id(self, name)?.inspect(|&id| known.push((name.into(), id))))
+        let Some(id) = ruleset_id(self, name)? else { return Ok(None) };
+        read(id, known.push_mut((name.into(), id, title::definition(self, name)?)).2.as_deref())
+            .map(Some)
     }
 
     /// A quick question, which is asked again if the file changes meanwhile. `lasts` says whether

@@ -10,6 +10,7 @@ use super::digest::Checksum;
 use super::regions::RegionRow;
 use super::shape::Packed;
 use super::sql::{Sql, each_row, execute, select};
+use super::title::Title;
 use crate::error::{Result, fail};
 use crate::text::words::quote;
 
@@ -18,6 +19,7 @@ use crate::text::words::quote;
 pub(crate) struct SweepPlan {
     pub(crate) name: String,
     pub(crate) ruleset: String,
+    pub(crate) definition: Option<String>,
     pub(crate) player: String,
     /// Sorted, and separated by spaces.
     pub(crate) boards: String,
@@ -27,6 +29,10 @@ pub(crate) struct SweepPlan {
 }
 
 impl SweepPlan {
+    pub(super) fn title(&self) -> Title<'_> {
+        Title { name: &self.ruleset, definition: self.definition.as_deref() }
+    }
+
     /// Refuses to mix this plan's games with those of a stored plan of the same name.
     pub(crate) fn check_against(&self, stored: &Self) -> Result<()> {
         let fields = |plan: &Self| {
@@ -48,10 +54,11 @@ impl SweepPlan {
 }
 
 pub(super) fn plans(connection: &Connection) -> Result<Vec<(i64, SweepPlan)>> {
-    let query = "SELECT w.id, w.name, g.name, player, boards, seed, reach, slip
-        FROM sweep w JOIN ruleset g ON g.id = w.ruleset ORDER BY w.id";
-    let plan = |(id, name, ruleset, player, boards, seed, reach, slip)| {
-        (id, SweepPlan { name, ruleset, player, boards, seed, reach, slip })
+    let query = "SELECT w.id, w.name, g.name, player, boards, seed, reach, slip, m.value
+        FROM sweep w JOIN ruleset g ON g.id = w.ruleset
+        LEFT JOIN metadata m ON m.name = 'rules ' || g.name ORDER BY w.id";
+    let plan = |(id, name, ruleset, player, boards, seed, reach, slip, definition)| {
+        (id, SweepPlan { name, ruleset, definition, player, boards, seed, reach, slip })
     };
     Ok(select(connection, query, [])?.into_iter().map(plan).collect())
 }
@@ -140,7 +147,7 @@ pub(crate) struct SweepRow<'a> {
 impl Batch<'_> {
     /// Finds or adds a sweep, and says which of its games are counted.
     pub(crate) fn sweep<'p>(&mut self, plan: &'p SweepPlan) -> Result<(SweepRow<'p>, Games)> {
-        let ruleset = self.ruleset(&plan.ruleset)?;
+        let ruleset = self.ruleset(plan.title())?;
         let id = match plans(self.connection)?.into_iter().find(|stored| stored.1.name == plan.name)
         {
             Some((id, stored)) => plan.check_against(&stored).map(|()| id)?,

@@ -77,8 +77,7 @@ fn regions_whose_keys_collide_keep_their_own_values() {
     let mut writer = Writer::open(&path, &values).unwrap();
     let mut store = |key, normal: &Position, g| {
         let region = RegionRow { key, ..normal.to_row(arena, Some(g)).unwrap() };
-        writer
-            .write(|batch| batch.ruleset("domineering").and_then(|row| batch.region(row, &region)))
+        writer.write(|batch| batch.ruleset(TITLE).and_then(|row| batch.region(row, &region)))
     };
     store(tee.key(), &line, cold).unwrap();
     store(square.key(), &line, cold).unwrap();
@@ -86,11 +85,8 @@ fn regions_whose_keys_collide_keep_their_own_values() {
     assert_eq!(store(square.key(), &square, hot).unwrap(), square.key() + 1);
     assert!(store(square.key(), &square, cold).is_err());
     let catalogue = Catalogue::open(&path).unwrap();
-    assert_eq!(
-        catalogue.lookup(&values, "domineering", &square.to_string(), 4).unwrap(),
-        Some(hot)
-    );
-    assert_eq!(catalogue.lookup(&values, "domineering", &tee.to_string(), 4).unwrap(), None);
+    assert_eq!(catalogue.lookup(&values, TITLE, &square.to_string(), 4).unwrap(), Some(hot));
+    assert_eq!(catalogue.lookup(&values, TITLE, &tee.to_string(), 4).unwrap(), None);
 }
 
 #[test]
@@ -115,3 +111,5 @@ fn ranges_of_games_behave_as_sets() {
         assert_eq!(first.ranges().count() as u32, (mine & !(mine << 1)).count_ones());
     }
 }
+
+const TITLE: super::Title<'_> = super::Title { name: "domineering", definition: None };

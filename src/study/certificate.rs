@@ -1,9 +1,9 @@
-//! A Domineering value with everything needed to confirm it, as `docs/records.md` defines.
+//! A value of Domineering or of a rule file, with everything needed to confirm it, as `docs/records.md` defines.
 
 use rustc_hash::FxHashMap;
 use serde_json::json;
 
-use crate::engine::{Engine, Position};
+use crate::engine::{AnyRules, Engine, Position};
 use crate::error::{Result, fail};
 use crate::platform::deeper;
 use crate::rules::Player;
@@ -28,8 +28,14 @@ impl Engine {
         position: &Position,
         emit: &mut dyn FnMut(&str) -> Result<()>,
     ) -> Result<()> {
-        if position.ruleset() != "domineering" {
-            fail!(Input, "certificates are for Domineering alone");
+        let rules = position.rules();
+        match rules.title().definition.filter(|text| text.starts_with("name = ")) {
+            Some(text) => {
+                let impartial = rules.name().starts_with("impartial-");
+                emit(&json!({ "rules": text, "impartial": impartial }).to_string())?;
+            }
+            None if rules.is(&AnyRules::default()) => (),
+            None => fail!(Input, "certificates are for Domineering and for rule files"),
         }
         let (arena, engine) = (self.arena(), &self.renewed(self.values()));
         let g = engine.id(position)?;

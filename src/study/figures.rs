@@ -72,6 +72,12 @@ pub(super) fn parts(position: &Position) -> Result<Parts> {
         ),
         _ => fail!(Input, "this position of {} has no picture", rules.name()),
     };
+    if layout.edges.as_ref().is_some_and(|edges| edges.len() > MAX_EDGES) {
+        fail!(Limit, "a graph with more than {MAX_EDGES} edges is too large to draw");
+    }
+    if let Some(parts) = position.sites() {
+        return Ok((layout, parts));
+    }
     let count = layout.sites.len();
     let only = |sites: &[usize]| {
         let mut keep = vec![false; count];
@@ -98,7 +104,7 @@ pub(super) fn parts(position: &Position) -> Result<Parts> {
                 (0..count).flat_map(|site| steps.iter().filter_map(move |&step| next(site, step))),
             )
         }
-        (.., Some(edges)) if edges.len() <= MAX_EDGES => {
+        (.., Some(edges)) => {
             let is_one = |sites: &[usize]| {
                 only(sites).is_some_and(|part| {
                     part.components().iter().flatten().any(|c| c.size() == sites.len())
@@ -107,7 +113,7 @@ pub(super) fn parts(position: &Position) -> Result<Parts> {
             let inside: Vec<bool> = (0..count).map(|site| is_one(&[site])).collect();
             groups(&inside, edges.iter().copied().filter(|&(a, b)| is_one(&[a, b])))
         }
-        _ => fail!(Limit, "a graph with more than {MAX_EDGES} edges is too large to draw"),
+        _ => fail!(Input, "{} does not say where its components lie", rules.name()),
     };
     let parts = groups.into_iter().filter_map(|sites| only(&sites).map(|part| (sites, part)));
     let parts = parts.collect();

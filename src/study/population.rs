@@ -124,7 +124,7 @@ fn swept(engine: &Engine, catalogue: &Catalogue, name: &str, visit: Members<'_>)
         };
         let (normal, negated) = rules.stored(shape)?.normalize(engine.budget())?;
         all += weight;
-        match catalogue.lookup(engine.values(), rules.name(), &text_of(&normal), normal.size())? {
+        match catalogue.lookup(engine.values(), rules.title(), &text_of(&normal), normal.size())? {
             Some(g) => {
                 let member = member(shape.to_string(), normal.size() as u32, g.negated_if(negated));
                 visit(Member { weight: weight as u64, ..member })?;

@@ -1,6 +1,7 @@
 //! Each fast path against a slow, obvious twin, on seeded random input.
 
 mod play;
+mod rule_files;
 mod rules;
 pub(crate) mod samples;
 mod values;

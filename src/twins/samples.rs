@@ -20,6 +20,31 @@ pub(crate) fn position(rules: &AnyRules, random: &mut Random) -> Position {
         ("domineering", _) => board(&[(4, 4), (3, 5), (2, 9), (10, 2), (5, 4)], b"...#"),
         ("amazons", _) => board(&[(3, 3), (2, 4), (1, 9), (5, 2)], b"....##xo"),
         ("konane", _) => board(&[(4, 4), (2, 7), (1, 12), (9, 2)], b"...xxoo#"),
+        ("cram", _) => board(&[(3, 4), (2, 6), (5, 2)], b"....#"),
+        ("toads-and-frogs" | "elephants-and-rhinos", _) => {
+            board(&[(1, 9), (1, 7), (2, 4)], b"..xo")
+        }
+        ("fission", _) => board(&[(3, 4), (4, 3), (1, 10)], b".....xx#"),
+        ("cannibal-clobber", _) => board(&[(2, 4), (1, 9)], b".xxoo"),
+        ("nogo", _) => loop {
+            let text = board(&[(3, 3), (2, 4), (1, 10)], b"....xo#");
+            if rules.parse(&text).is_ok() {
+                break text;
+            }
+        },
+        ("nim", _) => format!("{}+{}", random.below(6), random.below(6)),
+        (name @ ("arc-kayles" | "hackenbush" | "digraph-placement"), _) => {
+            let mut edge = |_| {
+                let (a, colour) = (random.below(5), random.pick(&["", "L", "R"]).to_owned());
+                let b = (a + random.below(4) + usize::from(name != "hackenbush")) % 6;
+                format!("{a}-{b}{}", if name == "digraph-placement" { "" } else { colour })
+            };
+            let edges = Vec::from_iter((0..6).map(&mut edge)).join(",");
+            match name {
+                "digraph-placement" => format!("arcs:{edges}@{}", grid(random, (1, 6), b"LLRR.")),
+                _ => format!("edges:{edges}"),
+            }
+        }
         ("clobber", _) => board(&[(3, 3), (2, 5), (1, 10), (4, 3)], b".xxoo"),
         (_, Medium::Graph) => {
             let count = 2 + random.below(7);

@@ -11,7 +11,7 @@ use crate::jobs::{AnySweep, Builder, Enumeration};
 use crate::platform::parallel;
 use crate::play::{Strategy, Style};
 use crate::render::Picture;
-use crate::store::{Catalogue, damaged, text_of};
+use crate::store::{Catalogue, Title, damaged, text_of};
 use crate::value::{Value, Values};
 
 /// Computes the values of one ruleset's positions, and remembers every component that it meets.
@@ -146,7 +146,9 @@ impl<P: Ruleset> Sweep<P> {
     /// The seed, below 2^63.
     #[must_use]
     pub fn seed(self, seed: u64) -> Self {
-        Self(AnySweep { playouts: self.0.playouts.seed(seed), ..self.0 }, PhantomData)
+        let mut sweep = self.0;
+        sweep.playouts.seed = seed;
+        Self(sweep, PhantomData)
     }
 
     /// The largest component that the player reads, and whose value is stored.
@@ -189,7 +191,12 @@ impl Catalogue {
     pub fn probe<P: Ruleset>(&self, values: &Values, position: &P) -> Result<Option<Value>> {
         let sum = sum_of((&Adapter(PhantomData), values.arena()), position, |component: &P| {
             let (normal, negated) = component.normalize();
-            let stored = self.lookup(values, P::NAME, &text_of(&normal), normal.size())?;
+            let stored = self.lookup(
+                values,
+                Title { name: P::NAME, definition: None },
+                &text_of(&normal),
+                normal.size(),
+            )?;
             Ok(stored.map(|g| g.negated_if(negated)))
         })?;
         Ok(sum.map(|g| values.wrap(g)))

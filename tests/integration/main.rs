@@ -21,6 +21,7 @@ mod ranks;
 mod readings;
 mod records;
 mod rooms;
+mod rulesets;
 #[cfg(unix)]
 mod sharing;
 mod solving;

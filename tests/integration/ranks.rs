@@ -224,6 +224,14 @@ fn oriented_values_has_both_ways_round() {
         ("amazons", 3, is_oriented::<Amazons>),
         ("cutcake", 20, is_oriented::<Cutcake>),
         ("col", 3, |_| true),
+        ("nogo", 4, |_| true),
+        ("cram", 5, |_| true),
+        ("toads-and-frogs", 5, |_| true),
+        ("fission", 6, |_| true),
+        ("cannibal-clobber", 4, |_| true),
+        ("hackenbush", 3, |_| true),
+        ("arc-kayles", 3, |_| true),
+        ("digraph-placement", 3, |_| true),
     ] {
         folder.run(&format!("enumerate c.db --ruleset {ruleset} --reach {reach}"));
         let file = folder.sql("c.db");

@@ -84,6 +84,21 @@ fn the_checker_confirms_records_and_refutes_forgeries() {
             succeeds(&mut check(&certificate)).contains(&format!("temperature {temperature},"))
         );
     }
+    folder.write(
+        "reach.toml",
+        "name = 'reach'\nleft = ['x?. -> .?x', '#|. -> #|#']\nright = ['?.o -> ?o#']",
+    );
+    for (ruleset, position) in [
+        ("reach.toml", "x#..o|.x..o"),
+        ("toads-and-frogs", "xx..oo"),
+        ("impartial-fission", "....|.xx.|...."),
+    ] {
+        let certificate =
+            folder.run(&format!("export --ruleset {ruleset} --certificate '{position}'"));
+        assert!(succeeds(&mut check(&certificate)).starts_with("confirmed"), "{ruleset}");
+        let forged = certificate.split_once('\n').unwrap().1;
+        assert!(text(&check(forged).output().unwrap().stderr).starts_with("refuted"), "{ruleset}");
+    }
     let honest = folder.run(&format!("export --certificate '{FOURTEEN}'"));
     assert!(succeeds(&mut check(&honest)).starts_with("confirmed"));
     let claim = honest.trim_end().rfind('\n').unwrap();

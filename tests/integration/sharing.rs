@@ -195,7 +195,7 @@ fn merge_keeps_what_the_target_says_of_itself() {
 fn a_failed_merge_spares_a_file_that_another_has_begun() {
     let folder = Folder::new();
     folder.run("sweep one.db --player random --boards 3x3");
-    folder.run("sweep two.db --player random --boards 3x3");
+    folder.run("sweep two.db --player random --boards 3x3 --seed 2");
     folder.run("ship one.db locked.db");
     // The merge waits at its input while the target comes into being.
     let lock = folder.sql("locked.db");

@@ -62,10 +62,12 @@ fn sites(layout: &Layout, owners: &[Option<usize>], title: &str) -> (Scene, Vec<
         for ((&site, &(x, y)), owner) in layout.sites.iter().zip(&places).zip(owners) {
             let (corner, size) = ((x - SQUARE / 2.0, y - SQUARE / 2.0), (SQUARE, SQUARE));
             scene.marks.push(match site {
-                b'#' => Mark::Box { corner, size, fill: Some(Ink::FAINT), edge: None },
+                b'#' | b'_' => Mark::Box { corner, size, fill: Some(Ink::FAINT), edge: None },
                 _ => Mark::Box { corner, size, fill: owner.map(shade), edge: Some(Ink::RULE) },
             });
-            if let Some(ink) = player(site) {
+            if site.is_ascii_alphabetic() && !b"xo".contains(&site) {
+                scene.text((x, y), Label::words(char::from(site)), Anchor::Middle);
+            } else if let Some(ink) = player(site) {
                 // Right's pieces are rings, so that the two differ in print without colour.
                 let ring = (0..=24).map(|step| f64::from(step) * TAU / 24.0);
                 let ring: Vec<Point> =
@@ -80,21 +82,63 @@ fn sites(layout: &Layout, owners: &[Option<usize>], title: &str) -> (Scene, Vec<
         return (scene, places);
     };
     let places = layout.columns.map_or_else(|| spread(owners.len(), edges), |c| on_grid(c, EDGE));
-    for &(a, b) in edges {
-        let (from, to) = (places[a], places[b]);
-        let part = VERTEX / distance(from, to).max(2.0 * VERTEX);
-        let along = |part: f64| (from.0 + (to.0 - from.0) * part, from.1 + (to.1 - from.1) * part);
-        scene.line(&[along(part), along(1.0 - part)], Ink::RULE, 1.2);
+    for (at, &(a, b)) in edges.iter().enumerate() {
+        let is_alike = |other: &&(usize, usize)| [(a, b), (b, a)].contains(other);
+        let (earlier, all) =
+            (edges[..at].iter().filter(is_alike).count(), edges.iter().filter(is_alike).count());
+        // Parallel edges bow to either side, and loops nest.
+        let bow = (earlier as f64 - (all - 1) as f64 / 2.0) * if a < b { 1.0 } else { -1.0 };
+        let points =
+            if a == b { loop_at(places[a], earlier) } else { curve(places[a], places[b], bow) };
+        edge(&mut scene, &points, layout.edge_marks.get(at).copied());
     }
     for (vertex, (&site, &centre)) in layout.sites.iter().zip(&places).enumerate() {
         let painted = player(site).filter(|_| site.is_ascii_uppercase()).map(|ink| ink.faded(0.85));
         let (fill, edge) =
             (painted.or(owners[vertex].map(shade)), player(site).or(Some(Ink::RULE)));
         scene.marks.push(Mark::Disc { centre, radius: VERTEX, fill, edge });
-        let name = if site == b'.' { vertex.to_string() } else { char::from(site).into() };
+        let name = match site {
+            b'.' => vertex.to_string(),
+            _ => char::from(site).into(),
+        };
         scene.text(centre, Label::words(name), Anchor::Middle);
     }
     (scene, places)
+}
+
+/// From the rim of one vertex to that of another.
+fn curve(from: Point, to: Point, bow: f64) -> Vec<Point> {
+    let (length, (x, y)) = (distance(from, to).max(2.0 * VERTEX), (to.0 - from.0, to.1 - from.1));
+    let (rim, steps) = (VERTEX / length, if bow == 0.0 { 1 } else { 10 });
+    let point = |step: u8| {
+        let along = rim + (1.0 - 2.0 * rim) * f64::from(step) / f64::from(steps);
+        let aside = 56.0 * bow * along * (1.0 - along) / length;
+        (from.0 + x * along - y * aside, from.1 + y * along + x * aside)
+    };
+    (0..=steps).map(point).collect()
+}
+
+fn loop_at((x, y): Point, earlier: usize) -> Vec<Point> {
+    let radius = VERTEX + 5.0 * earlier as f64;
+    let ring = (0..=32).map(|step| f64::from(step) * TAU / 32.0);
+    let ring = ring.map(|turn| (x + radius * turn.sin(), y - radius - 4.0 + radius * turn.cos()));
+    ring.filter(|&point| distance(point, (x, y)) >= VERTEX - 1.0).collect()
+}
+
+/// A player's edge is lettered too, so that it reads in print without colour.
+fn edge(scene: &mut Scene, points: &[Point], mark: Option<u8>) {
+    let ([.., before, tip], ink) = (points, mark.and_then(player)) else { return };
+    scene.line(points, ink.unwrap_or(Ink::RULE), if ink.is_some() { 2.6 } else { 1.2 });
+    let length = distance(*before, *tip).max(1e-6);
+    let (x, y) = ((tip.0 - before.0) / length, (tip.1 - before.1) / length);
+    if mark == Some(b'>') {
+        let barb = |side: f64| (tip.0 - 8.0 * x + side * y, tip.1 - 8.0 * y - side * x);
+        scene.line(&[barb(3.5), *tip, barb(-3.5)], Ink::RULE, 1.2);
+    } else if let Some(letter) = mark.filter(|_| ink.is_some()) {
+        let (a, b) = (points[(points.len() - 1) / 2], points[points.len() / 2]);
+        let beside = ((a.0 + b.0) / 2.0 + 9.0 * y, (a.1 + b.1) / 2.0 - 9.0 * x);
+        scene.text(beside, Label::words(char::from(letter)), Anchor::Middle);
+    }
 }
 
 fn distance(a: Point, b: Point) -> f64 {
@@ -105,7 +149,10 @@ fn distance(a: Point, b: Point) -> f64 {
 /// majorization from a circle. The longest extent is then turned to lie across the page.
 fn spread(count: usize, edges: &[(usize, usize)]) -> Vec<Point> {
     let mut hops = vec![vec![f64::INFINITY; count]; count];
-    edges.iter().for_each(|&(a, b)| (hops[a][b], hops[b][a]) = (1.0, 1.0));
+    edges
+        .iter()
+        .filter(|edge| edge.0 != edge.1)
+        .for_each(|&(a, b)| (hops[a][b], hops[b][a]) = (1.0, 1.0));
     for via in 0..count {
         let onward = hops[via].clone();
         for from in &mut hops {

@@ -92,6 +92,17 @@ pub(super) fn read(text: &str) -> Result<(usize, Edges, &str)> {
     Ok((vertices, edges, &text[end..]))
 }
 
+/// As [`read`], for digraph6 without its ampersand: the whole adjacency matrix, row by row.
+pub(super) fn read_directed(text: &str) -> Result<(usize, Edges, &str)> {
+    let ((vertices, start), mut arcs) = (vertices(text)?, Edges::new());
+    for bit in 0..vertices * vertices {
+        if group(text, start + bit / 6)? << (bit % 6) & 32 != 0 {
+            arcs.push(((bit / vertices) as u16, (bit % vertices) as u16));
+        }
+    }
+    Ok((vertices, arcs, &text[start + (vertices * vertices).div_ceil(6)..]))
+}
+
 /// `edges` must be sorted.
 pub(super) fn write(vertices: usize, edges: &[(u16, u16)]) -> String {
     let mut groups = match vertices {

@@ -26,12 +26,7 @@ impl Canonize for Graph {
     }
 
     fn apply_morphism(&self, names: &[usize]) -> Self {
-        // The search cannot be cancelled, but it comes here at each leaf, and can be unwound.
-        if let Err(cause) = checkpoint(self.marks.len() + self.edges.len())
-            && cfg!(panic = "unwind")
-        {
-            panic::resume_unwind(Box::new(cause));
-        }
+        unwind_if_spent(self.marks.len() + self.edges.len());
         self.renamed(|vertex| names[vertex])
     }
 
@@ -45,8 +40,17 @@ impl Canonize for Graph {
     }
 }
 
+/// The search for a labelling cannot be cancelled, but it comes here at each leaf, and can be unwound.
+pub(super) fn unwind_if_spent(work: usize) {
+    if let Err(cause) = checkpoint(work)
+        && cfg!(panic = "unwind")
+    {
+        panic::resume_unwind(Box::new(cause));
+    }
+}
+
 /// The true canonical labelling. Stored keys depend on it, which is why its crate is pinned.
-pub(crate) fn canonical(graph: &Graph) -> Result<Graph> {
+pub(crate) fn canonical<G: Canonize + panic::RefUnwindSafe>(graph: &G) -> Result<G> {
     panic::catch_unwind(|| graph.canonical()).map_err(|payload| match payload.downcast::<Error>() {
         Ok(cause) => *cause,
         Err(payload) => panic::resume_unwind(payload),

@@ -5,13 +5,13 @@ use std::str::FromStr;
 
 use smallvec::smallvec;
 
+use super::families::{self, FAMILIES, number};
 use super::graph6::{self, MAX_VERTICES, check_vertices};
 use super::painted::{Edges, Graph, MARKS, OPEN};
 use crate::error::{Error, Result, error, fail};
-use crate::rules::grid::board::{Board, FREE, write_rows};
-use crate::text::words::{advice, count, quote};
+use crate::rules::grid::board::{Board, FREE, repeated, write_rows};
+use crate::text::words::{count, quote};
 
-const FAMILIES: [&str; 8] = ["path", "cycle", "star", "complete", "bowtie", "grid", "edges", "g6"];
 const LEGEND: &str = "a vertex is . (unpainted), L or R (painted), or l or r (open to one player)";
 
 fn mark(character: u8) -> Option<u8> {
@@ -21,10 +21,6 @@ fn mark(character: u8) -> Option<u8> {
         _ => character,
     };
     MARKS.iter().find(|known| known.1 == character).map(|known| known.0)
-}
-
-fn number(text: &str) -> Result<usize> {
-    text.trim().parse().map_err(|_| error!(Input, "{} is not a whole number", quote(text)))
 }
 
 fn grid(text: &str) -> Result<Graph> {
@@ -39,26 +35,25 @@ fn grid(text: &str) -> Result<Graph> {
     Ok(Graph { columns: board.columns() as u16, ..Graph::new(marks, edges) })
 }
 
+/// Reads `0-1`.
+pub(super) fn edge_ends(text: &str) -> Result<(usize, usize)> {
+    let Some((a, b)) = text.split_once('-') else {
+        fail!(Input, "an edge is two vertices with a hyphen, such as 0-1");
+    };
+    let (a, b) = (number(a)?, number(b)?);
+    if a.max(b) >= MAX_VERTICES {
+        fail!(Limit, "vertex {} is out of range; the last is {}", a.max(b), MAX_VERTICES - 1);
+    }
+    Ok((a, b))
+}
+
 fn edge_list(text: &str) -> Result<(usize, Vec<(usize, usize)>)> {
     let edge = |(at, text): (usize, &str)| {
-        let ends = || {
-            let Some((a, b)) = text.split_once('-') else {
-                fail!(Input, "an edge is two vertices with a hyphen, such as 0-1");
-            };
-            match (number(a)?, number(b)?) {
-                (a, b) if a == b => fail!(Input, "a loop is not allowed"),
-                (a, b) if a.max(b) >= MAX_VERTICES => {
-                    fail!(
-                        Limit,
-                        "vertex {} is out of range; the last is {}",
-                        a.max(b),
-                        MAX_VERTICES - 1
-                    )
-                }
-                ends => Ok(ends),
-            }
-        };
-        ends().map_err(|cause| cause.at(format_args!("edge {} ({})", at + 1, quote(text))))
+        let ends = edge_ends(text).and_then(|ends| match ends.0 == ends.1 {
+            true => fail!(Input, "a loop is not allowed"),
+            false => Ok(ends),
+        });
+        ends.map_err(|cause| cause.at(format_args!("edge {} ({})", at + 1, quote(text))))
     };
     let edges = text.split([',', ';']).enumerate().map(edge).collect::<Result<Vec<_>>>()?;
     Ok((edges.iter().map(|&(a, b)| a.max(b) + 1).max().unwrap_or(0), edges))
@@ -71,24 +66,10 @@ fn unpainted(vertices: usize, edges: Edges) -> Graph {
 }
 
 fn family(name: &str, argument: &str) -> Result<Graph> {
-    let size = || check_vertices(number(argument)?);
     let (vertices, edges) = match name {
-        "path" => size().map(|n| (n, (1..n).map(|v| (v - 1, v)).collect()))?,
-        "cycle" => match size()? {
-            ..3 => fail!(Input, "a cycle has at least 3 vertices"),
-            n => (n, (0..n).map(|v| (v, (v + 1) % n)).collect()),
-        },
-        "star" => size().map(|n| (n + 1, (1..=n).map(|v| (0, v)).collect()))?,
-        "complete" => {
-            size().map(|n| (n, (0..n).flat_map(|b| (0..b).map(move |a| (a, b))).collect()))?
-        }
-        "bowtie" if argument.is_empty() => {
-            (5, vec![(0, 1), (0, 2), (1, 2), (2, 3), (2, 4), (3, 4)])
-        }
-        "bowtie" => fail!(Input, "the bowtie takes no size"),
         "edges" => edge_list(argument)?,
         "grid" => return grid(argument),
-        _ => fail!(Input, "there is no graph {}; {}", quote(name), advice(name, &FAMILIES)),
+        _ => families::member(name, argument)?,
     };
     let edges = edges.into_iter().map(|(a, b)| (a as u16, b as u16)).collect();
     Ok(unpainted(check_vertices(vertices)?, edges))
@@ -100,7 +81,8 @@ fn painted(mut graph: Graph, colouring: &str) -> Result<Graph> {
         mark.ok_or_else(|| error!(Input, "vertex {vertex} is {}; {LEGEND}", quote(&c.to_string())))
     };
     let vertices = graph.marks.len();
-    graph.marks = colouring.trim().chars().enumerate().map(read).collect::<Result<_>>()?;
+    graph.marks =
+        repeated(colouring.trim())?.chars().enumerate().map(read).collect::<Result<_>>()?;
     let length = graph.marks.len();
     if length != vertices {
         let beyond = if length < vertices {

@@ -125,6 +125,13 @@ impl Graph {
         }
     }
 
+    /// With each vertex open to Left, to Right or to both, in every way.
+    pub(crate) fn tinted(&self) -> Vec<Self> {
+        let count = self.marks.len() as u32;
+        let marks = |code: u32| (0..count).map(|at| (code / 3u32.pow(at) % 3) as u8 + 1).collect();
+        (0..3u32.pow(count)).map(|code| Self { marks: marks(code), ..self.clone() }).collect()
+    }
+
     pub(crate) fn unpainted(&self) -> Self {
         let marks = self.marks.iter().map(|&mark| if mark > OPEN { OPEN } else { mark });
         Self { marks: marks.collect(), ..self.clone() }
@@ -147,7 +154,7 @@ impl Graph {
 
     pub(crate) fn layout(&self) -> Layout {
         let columns = (self.columns > 0).then_some(self.columns.into());
-        Layout { sites: self.characters(), columns, edges: Some(self.ends().collect()) }
+        Layout { columns, ..Layout::graph(self.characters(), self.ends().collect()) }
     }
 
     /// Tints are settled first, so that paint beyond the boundary keeps its effect.

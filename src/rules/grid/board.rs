@@ -51,6 +51,54 @@ pub(crate) fn dimensions(text: &str) -> Option<Result<(usize, usize)>> {
     Some(check_size(side(rows.trim())?, side(columns.trim())?, text))
 }
 
+/// Reads `checker:RxC`. `None` if the text is not of that form.
+pub(crate) fn checker(text: &str) -> Option<Result<Board>> {
+    let is_named = |name: &str| ["checker", "chequer"].contains(&&*name.trim().to_lowercase());
+    let (_, size) = text.split_once(':').filter(|(name, _)| is_named(name))?;
+    let size = dimensions(size.trim())
+        .unwrap_or_else(|| fail!(Input, "{} needs a size, as in checker:4x4", quote(text)));
+    Some(size.map(|(rows, columns)| {
+        let mut board = Board::filled(rows, columns, LEFT);
+        board
+            .places()
+            .for_each(|(at, row, column)| board.squares[at] = [LEFT, RIGHT][(row + column) % 2]);
+        board
+    }))
+}
+
+/// A size alone is a board with no pieces, where its author may have meant the start of a game.
+pub(crate) fn doubt_empty(text: &str) -> Option<String> {
+    let (rows, columns) = dimensions(text.trim())?.ok()?;
+    Some(format!(
+        "{rows}x{columns} is read as an empty board, where nobody can move; \
+         checker:{rows}x{columns} is full of pieces, and rows such as x..|..o place them"
+    ))
+}
+
+/// Spells out each `(xxo)^5`, innermost first.
+pub(crate) fn repeated(text: &str) -> Result<String> {
+    let mut spelt = String::new();
+    let mut pieces = text.split(')');
+    spelt.extend(pieces.next());
+    for piece in pieces {
+        let power = piece.strip_prefix('^').unwrap_or("");
+        let rest = power.trim_start_matches(|c: char| c.is_ascii_digit());
+        let (Some(open), Ok(times)) =
+            (spelt.rfind('('), power[..power.len() - rest.len()].parse::<u64>())
+        else {
+            fail!(Input, "{} has a bracket that is not a repeat, such as (xxo)^5", quote(text));
+        };
+        let group = spelt.split_off(open).split_off(1);
+        if (group.len() as u64).saturating_mul(times).saturating_add(open as u64)
+            > 2 * MAX_SQUARES as u64
+        {
+            fail!(Limit, "{} passes the limit of {MAX_SQUARES} squares", quote(text));
+        }
+        spelt.extend([&*group.repeat(times as usize), rest]);
+    }
+    Ok(spelt)
+}
+
 fn check_size(rows: usize, columns: usize, text: &str) -> Result<(usize, usize)> {
     match rows.saturating_mul(columns) {
         0 => fail!(Input, "{} has no squares; write # for an empty position", quote(text)),
@@ -117,9 +165,12 @@ impl Board {
             };
             return size.map(|(rows, columns)| Self::filled(rows, columns, FREE));
         }
+        let spelt = text.contains(')').then(|| repeated(text)).transpose()?;
         let mut squares = SmallVec::new();
         let (mut rows, mut columns) = (0, 0);
-        for row in text.as_bytes().split(|&byte| byte == b'|' || byte == b'\n') {
+        for row in
+            spelt.as_deref().unwrap_or(text).as_bytes().split(|&byte| byte == b'|' || byte == b'\n')
+        {
             let row = row.trim_ascii();
             rows += 1;
             for (column, &byte) in row.iter().enumerate() {

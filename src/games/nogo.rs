@@ -1,0 +1,134 @@
+//! NoGo. A stone goes on an empty square, and every group of either colour must keep a liberty.
+//!
+//! Stones of opposite colours never affect each other, so they part components as walls do.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::stones::{Groups, Stones, colours};
+use crate::error::{Result, fail};
+use crate::rules::grid::board::{BLOCKED, Board, FREE, LEFT, ORTHOGONAL, RIGHT};
+use crate::rules::{Layout, Player};
+
+pub(crate) const NOGO: Stones = Stones {
+    name: "nogo",
+    summary: "Place a stone so that every group of either colour keeps a liberty",
+    play,
+    is_live,
+    contents: &[FREE, LEFT, RIGHT],
+    steps: ORTHOGONAL,
+    padding: BLOCKED,
+    max_reach: 10,
+    groups: Some(Groups { check, parts }),
+};
+
+type Sites = SmallVec<[usize; 32]>;
+
+fn neighbours(board: &Board, at: usize) -> impl Iterator<Item = usize> + use<> {
+    let (columns, count) = (board.columns(), board.squares.len());
+    let column = at % columns;
+    let near = [
+        (column > 0, at.wrapping_sub(1)),
+        (column + 1 < columns, at + 1),
+        (at >= columns, at.wrapping_sub(columns)),
+        (at + columns < count, at + columns),
+    ];
+    near.into_iter().filter_map(|(is_there, other)| is_there.then_some(other))
+}
+
+/// Whether the group of a stone touches an empty square.
+fn breathes(board: &Board, stone: usize) -> bool {
+    let (mut group, mut next): (Sites, _) = (smallvec![stone], 0);
+    while let Some(&at) = group.get(next) {
+        for other in neighbours(board, at) {
+            if board.squares[other] == FREE {
+                return true;
+            }
+            if board.squares[other] == board.squares[stone] && !group.contains(&other) {
+                group.push(other);
+            }
+        }
+        next += 1;
+    }
+    false
+}
+
+fn play(
+    board: &Board,
+    (own, enemy): (u8, u8),
+    visit: &mut dyn FnMut(Board) -> Result<()>,
+) -> Result<()> {
+    let mut after = board.clone();
+    for at in (0..board.squares.len()).filter(|&at| board.squares[at] == FREE) {
+        after.squares[at] = own;
+        let mut enemies = neighbours(board, at).filter(|&other| board.squares[other] == enemy);
+        if breathes(&after, at) && enemies.all(|other| breathes(&after, other)) {
+            visit(after.clone())?;
+        }
+        after.squares[at] = FREE;
+    }
+    Ok(())
+}
+
+fn is_live(board: &Board) -> bool {
+    let empty = || (0..board.squares.len()).filter(|&at| board.squares[at] == FREE);
+    // Two empty squares side by side always leave somebody a move.
+    empty().any(|at| neighbours(board, at).any(|other| board.squares[other] == FREE))
+        || Player::BOTH.into_iter().any(|player| {
+            let mut any = false;
+            let found = &mut |_| {
+                any = true;
+                Ok(())
+            };
+            play(board, colours(player), found).is_ok() && any
+        })
+}
+
+/// Refuses a position that play could not leave.
+fn check(board: &Board) -> Result<()> {
+    // Marks the stones that breathe, spreading from the empty squares.
+    let mut safe =
+        Vec::from_iter(board.squares.iter().map(|square| ![LEFT, RIGHT].contains(square)));
+    let mut open = Vec::from_iter((0..safe.len()).filter(|&at| board.squares[at] == FREE));
+    while let Some(at) = open.pop() {
+        for other in neighbours(board, at) {
+            let is_joined = [FREE, board.squares[other]].contains(&board.squares[at]);
+            if is_joined && !std::mem::replace(&mut safe[other], true) {
+                open.push(other);
+            }
+        }
+    }
+    match safe.iter().position(|safe| !safe) {
+        Some(at) => fail!(Input, "the group at {} has no liberty", Layout::from(board).name(at)),
+        None => Ok(()),
+    }
+}
+
+/// Passes on each set of squares that is joined through empty squares and stones of one colour.
+fn parts(board: &Board, visit: &mut dyn FnMut(&[usize], Board)) {
+    let (mut rest, width) = (board.clone(), board.columns());
+    for start in 0..board.squares.len() {
+        if std::mem::replace(&mut rest.squares[start], BLOCKED) == BLOCKED {
+            continue;
+        }
+        let (mut sites, mut next): (Sites, _) = (smallvec![start], 0);
+        let (top, mut bottom, mut first, mut last) = (start / width, 0, width, 0);
+        while let Some(&at) = sites.get(next) {
+            (bottom, first, last) =
+                (bottom.max(at / width), first.min(at % width), last.max(at % width));
+            for other in neighbours(board, at) {
+                let square = rest.squares[other];
+                if square != BLOCKED && square ^ board.squares[at] != LEFT ^ RIGHT {
+                    rest.squares[other] = BLOCKED;
+                    sites.push(other);
+                }
+            }
+            next += 1;
+        }
+        let mut part = Board::filled(bottom + 1 - top, last + 1 - first, BLOCKED);
+        for &at in &sites {
+            part.squares[(at / width - top) * (last + 1 - first) + at % width - first] =
+                board.squares[at];
+        }
+        visit(&sites, part);
+    }
+}
