@@ -232,7 +232,7 @@ CREATE VIEW region_values AS
   FROM (
     -- A join here would keep newer versions of SQLite from starting at an index of values.
     SELECT (SELECT g.name FROM ruleset g WHERE g.id = r.ruleset) AS ruleset,
-      r.ruleset IN (SELECT g.id FROM ruleset g JOIN metadata m ON m.name = 'rules ' || g.name
+      r.ruleset IN (SELECT g.id FROM ruleset g INNER JOIN metadata m ON m.name = 'rules ' || g.name
         WHERE m.value GLOB 'name = *') AS has_rule_file,
       r.key AS region_key, r.value AS value_id, r.squares,
       CASE typeof(r.shape) WHEN 'text' THEN r.shape ELSE rtrim(
@@ -251,7 +251,8 @@ CREATE VIEW oriented_values AS
   -- colouring, has its own row with the negative value, unless it is the same shape.
   -- That row has the region's key, and no shape if the game is coded outside gamecat.
   SELECT ruleset, shape, squares,
-    iif(is_transposed, "columns", "rows") AS "rows", iif(is_transposed, "rows", "columns") AS "columns",
+    iif(is_transposed, "columns", "rows") AS "rows",
+    iif(is_transposed, "rows", "columns") AS "columns",
     value, outcome, class, temperature, mean, left_stop, right_stop, birthday, key, value_id
   FROM (
     SELECT r.ruleset, turned AND (g.ways % 16 = 0 OR r.ruleset = 'cutcake') AS is_transposed,
@@ -260,17 +261,20 @@ CREATE VIEW oriented_values AS
           -- The least of its images, each written a square at a time. In way, 1 mirrors the
           -- columns, 2 the rows, and 4 transposes.
           WITH RECURSIVE image (way, source, height, width, at, spelt) AS (
-            SELECT column1, replace(replace(replace(r.shape, g.one, '?'), g.other, g.one), '?', g.other),
+            SELECT column1,
+              replace(replace(replace(r.shape, g.one, '?'), g.other, g.one), '?', g.other),
               r."rows", r."columns", 0, ''
             FROM (VALUES (0), (1), (2), (3), (4), (5), (6), (7))
             WHERE g.ways >> column1 & 1 AND (g.ways < 255 OR column1 < 4 OR r."rows" = r."columns")
             UNION ALL
             SELECT way, source, height, width, at + 1,
               spelt || iif(at % iif(way & 4, height, width) = 0, '|', '') || substr(source,
-                abs(iif(way & 4, at % height, at / width) - iif(way & 2, height - 1, 0)) * (width + 1)
+                abs(iif(way & 4, at % height, at / width) - iif(way & 2, height - 1, 0))
+                * (width + 1)
                 + abs(iif(way & 4, at / height, at % width) - iif(way & 1, width - 1, 0)) + 1, 1)
             FROM image WHERE at < height * width
           )
+
           SELECT substr(min(spelt), 2) FROM image WHERE at = height * width)
         WHEN r.ruleset = 'cutcake' THEN r."columns" || 'x' || r."rows"
         WHEN r.ruleset IN ('col', 'snort', 'node-kayles')
@@ -286,14 +290,16 @@ CREATE VIEW oriented_values AS
       CROSS JOIN (
         -- For a game on a grid, a bit for each way that gives the negative, and what is exchanged.
         -- A rule file's definition ends by saying so.
-        SELECT g.id, CASE WHEN m.value GLOB 'name = *# negated by *' THEN 1 << substr(m.value, -17, 1)
+        SELECT g.id,
+          CASE WHEN m.value GLOB 'name = *# negated by *' THEN 1 << substr(m.value, -17, 1)
             WHEN m.value GLOB 'name = *' THEN 0 WHEN g.name = 'domineering' THEN 240
             WHEN g.name IN ('amazons', 'clobber', 'konane', 'nogo') THEN 255 END AS ways,
           iif(m.value GLOB 'name = *', substr(m.value, -3, 1), 'x') AS one,
           iif(m.value GLOB 'name = *', substr(m.value, -2, 1), 'o') AS other
         FROM ruleset g LEFT JOIN metadata m ON m.name = 'rules ' || g.name
       ) g ON g.id = p.ruleset
-      CROSS JOIN (SELECT column1 AS turned FROM (VALUES (0), (1)) LIMIT 2) ON turned <= p.paired
+      CROSS JOIN (SELECT column1 AS turned FROM (VALUES (0), (1)) ORDER BY turned LIMIT 2)
+        ON turned <= p.paired
       LEFT JOIN value stored ON stored.id = r.value_id
       LEFT JOIN value v ON v.id = iif(turned, stored.negative, stored.id)
   );

@@ -41,7 +41,7 @@ def describe(ruleset: Any) -> tuple[str, str]:
     return name, f"a Python class, fingerprint {digest[:32]}"
 
 
-def spell(ruleset: Any, position: object) -> Spelt:
+def spell(ruleset: Any, position: Any) -> Spelt:
     made = ruleset(position) if isinstance(position, str) else position
     return str(made), made.size()
 
@@ -76,7 +76,9 @@ def graph_text(graph: Any) -> str:
     if is_plain and not graph.is_directed() and not graph.is_multigraph():
         code = importlib.import_module("networkx").to_graph6_bytes(graph, header=False)
         return f"g6:{code.decode().strip()}@{marks}"
-    edges = [f"{numbers[a]}-{numbers[b]}{colour(data, '')}" for a, b, data in graph.edges(data=True)]
+    edges = [
+        f"{numbers[a]}-{numbers[b]}{colour(data, '')}" for a, b, data in graph.edges(data=True)
+    ]
     listed = ",".join(edges)
     if graph.is_directed():
         return f"arcs:{listed}@{marks}"

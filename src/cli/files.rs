@@ -190,7 +190,8 @@ impl Export {
             engine.regions(&catalogue, ruleset, self.reach.unwrap_or(usize::MAX), &mut |region| {
                 let facts =
                     region.value.map_or_else(|| Ok(unknown.clone()), |g| engine.facts(g))?;
-                out.parts(&[&row![&**ruleset, shape(region.shape), region.size], &facts])
+                let own = [Cell::from(&**ruleset), shape(region.shape), region.size.into()];
+                out.parts(&[&own, &facts])
             })
         })
     }

@@ -47,7 +47,7 @@ pub struct Statistics {
 struct Growth {
     writer: Writer,
     /// Regions by the name and definition of their ruleset.
-    waiting: Vec<((String, Option<String>), Vec<RegionRow>)>,
+    waiting: Vec<(String, Option<String>, Vec<RegionRow>)>,
     since: Instant,
 }
 
@@ -123,18 +123,13 @@ impl Shelf {
         if growth.waiting.is_empty() {
             growth.since = Instant::now();
         }
-        let rows = match growth.waiting.iter().position(|((name, text), _)| {
+        let rows = match growth.waiting.iter().position(|(name, text, _)| {
             name == ruleset.name && text.as_deref() == ruleset.definition
         }) {
-            Some(at) => &mut growth.waiting[at].1,
+            Some(at) => &mut growth.waiting[at].2,
             None => {
-                &mut growth
-                    .waiting
-                    .push_mut((
-                        (ruleset.name.into(), ruleset.definition.map(String::from)),
-                        Vec::new(),
-                    ))
-                    .1
+                let definition = ruleset.definition.map(String::from);
+                &mut growth.waiting.push_mut((ruleset.name.into(), definition, Vec::new())).2
             }
         };
         rows.push(row);
@@ -153,7 +148,7 @@ impl Growth {
     fn write(&mut self) -> Result<()> {
         if !self.waiting.is_empty() {
             self.writer.write(|batch| {
-                self.waiting.iter_mut().try_for_each(|((name, definition), rows)| {
+                self.waiting.iter_mut().try_for_each(|(name, definition, rows)| {
                     rows.sort_unstable_by_key(|row| row.key);
                     let ruleset =
                         batch.ruleset(Title { name, definition: definition.as_deref() })?;

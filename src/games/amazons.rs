@@ -30,7 +30,7 @@ fn play(
     visit: &mut dyn FnMut(Board) -> Result<()>,
 ) -> Result<()> {
     for (from, row, column) in board.places().filter(|place| board.squares[place.0] == own) {
-        queen_moves(&board, (row, column)).try_for_each(|(to, row, column)| {
+        queen_moves(board, (row, column)).try_for_each(|(to, row, column)| {
             let mut moved = board.clone();
             moved.squares.swap(from, to);
             queen_moves(&moved, (row, column)).try_for_each(|(arrow, ..)| {

@@ -125,6 +125,7 @@ impl Catalogue {
     }
 
     /// The path by which it was opened.
+    #[expect(clippy::misnamed_getters, reason = "the field of this name is the resolved path")]
     pub fn path(&self) -> &Path {
         &self.readers.place.name
     }

@@ -68,7 +68,7 @@ pub(super) fn derive(
         FROM sweep_order WHERE sweep = ? ORDER BY rank";
     super::sql::each_row(file, query, [built], |row| {
         budget.step()?;
-        for symmetry in 0..3 {
+        for symmetry in [0, 1, 2] {
             let region: Option<i64> = row.get(1 + symmetry).sql()?;
             for sighting in region.and_then(|region| shared.get(&region)).into_iter().flatten() {
                 let same = match symmetry {

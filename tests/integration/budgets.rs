@@ -59,7 +59,6 @@ const READERS: &[&str] = &[
 
 /// Runs a call to its end. Gives its exit status, its processor time, its peak memory in
 /// megabytes and its complaint.
-#[expect(clippy::zombie_processes, reason = "wait4 reaps the child, and says what it used")]
 fn measure(folder: &Folder, line: &str) -> (i32, i64, i64, String) {
     let mut command = folder.command(&format!("{line} --threads 2"));
     // SAFETY: `setrlimit` may be called after a fork. The hook also keeps this process's own peak

@@ -224,20 +224,16 @@ impl Machine {
                 return self.parts(board, &mut |_, part| visit(self.field(part)));
             }
         };
-        self.matchers.split(
-            small.frame(),
-            &mut small.planes.clone()[..self.read],
-            &mut |part, room| {
-                let columns = [32, 16, 8].into_iter().fold(room, |all, by| all | all >> by) as u8;
-                let (top, side) = (room.trailing_zeros() / 8, columns.trailing_zeros());
-                visit(Field::Small(Planes {
-                    planes: small.planes.map(|plane| (plane & part) >> (8 * top + side)),
-                    rows: (8 - room.leading_zeros() / 8 - top) as u8,
-                    columns: (8 - columns.leading_zeros() - side) as u8,
-                    contents: small.contents,
-                }))
-            },
-        )
+        self.matchers.split(small.frame(), &mut { small.planes }[..self.read], &mut |part, room| {
+            let columns = [32, 16, 8].into_iter().fold(room, |all, by| all | all >> by) as u8;
+            let (top, side) = (room.trailing_zeros() / 8, columns.trailing_zeros());
+            visit(Field::Small(Planes {
+                planes: small.planes.map(|plane| (plane & part) >> (8 * top + side)),
+                rows: (8 - room.leading_zeros() / 8 - top) as u8,
+                columns: (8 - columns.leading_zeros() - side) as u8,
+                contents: small.contents,
+            }))
+        })
     }
 
     /// Each component, with the squares of the board that it has.
