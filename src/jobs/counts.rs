@@ -79,7 +79,7 @@ impl<'a> Counts<'a> {
                 page.len(),
                 &|at| means.sighting(&page[at], plan),
                 &mut |sightings| {
-                    sightings.iter().try_for_each(|sighting| batch.sighting(sweep, sighting))?;
+                    batch.sightings(sweep, &sightings)?;
                     budget.check()
                 },
             )

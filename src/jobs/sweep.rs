@@ -25,6 +25,28 @@ pub struct AnySweep {
     evaluate: u32,
 }
 
+/// When to store the games so far. Each time ranks the whole sweep again, so it waits until that is
+/// cheap beside the play since the last time, or beside the ranking that the end will need.
+struct Pace {
+    since: Instant,
+    games: u64,
+    stored: u64,
+    /// How many have been met, with repeats.
+    shapes: u64,
+}
+
+impl Pace {
+    fn new(games: u64) -> Self {
+        Self { since: Instant::now(), games, stored: 0, shapes: 0 }
+    }
+
+    fn is_due(&self, played: u64) -> bool {
+        let (waited, ranking) = (self.since.elapsed(), Duration::from_micros(4 * self.shapes));
+        let is_early = played <= self.games / 12 && played >= 6 * self.stored;
+        waited >= Duration::from_secs(1) && (is_early || waited >= 8 * ranking)
+    }
+}
+
 pub(super) fn check_name(name: &str) -> Result<()> {
     if name.trim().is_empty() || name.len() > 200 || name.contains(char::is_control) {
         fail!(Input, "a sweep's name is one line of 1 to 200 bytes, which {} is not", quote(name));
@@ -107,14 +129,12 @@ impl AnySweep {
             start.map(|start| range.map(move |game| playouts.deal(start, game)))
         });
         let mut queue = ranges.collect::<Result<Vec<_>>>()?.into_iter().flatten().peekable();
-        let (start, mut keeping, mut chunk, mut done) = (Instant::now(), Duration::ZERO, 16, 0);
+        let (mut pace, mut chunk, mut done) = (Pace::new(games.count()), 16, 0);
         while queue.peek().is_some() {
             progress.stage(&format!("sweep {}", quote(&self.name)), games.count());
             progress.advance(done);
-            let round = start.elapsed().clamp(Duration::from_secs(1), Duration::from_secs(60));
-            let end = Instant::now() + round.max(2 * keeping);
             let mut counts = Counts::new(means, folder);
-            while queue.peek().is_some() && Instant::now() < end {
+            while queue.peek().is_some() && !pace.is_due(done + counts.games.count()) {
                 let (began, games) = (Instant::now(), Vec::from_iter(queue.by_ref().take(chunk)));
                 // Long runs count the common components once for many games.
                 let runs =
@@ -122,7 +142,10 @@ impl AnySweep {
                 let findings = parallel::map(&runs, |run| {
                     player.survey(run, self.grow).inspect(|_| progress.advance(run.len() as u64))
                 });
-                findings?.into_iter().try_for_each(|findings| counts.add(findings))?;
+                for findings in findings? {
+                    pace.shapes += findings.met.len() as u64;
+                    counts.add(findings)?;
+                }
                 for board in
                     games.chunk_by(|a, b| a.1.board == b.1.board && a.1.game + 1 == b.1.game)
                 {
@@ -134,9 +157,8 @@ impl AnySweep {
                 }
             }
             done += counts.games.count();
-            let began = Instant::now();
             keep(counts)?;
-            keeping += began.elapsed();
+            (pace.since, pace.stored) = (Instant::now(), done);
         }
         Ok(())
     }

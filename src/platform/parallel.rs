@@ -108,6 +108,23 @@ pub(crate) fn sort<T: Ord + Send>(items: &mut [T]) {
     pooled(|| items.par_sort_unstable());
 }
 
+/// Runs `helped` in the pool while the calling thread runs `own`, which may hold a connection.
+pub(crate) fn beside(
+    helped: &mut (dyn FnMut() -> Result<()> + Send),
+    own: &mut dyn FnMut() -> Result<()>,
+) -> Result<()> {
+    // One thread means one: nothing overlaps.
+    if threads() == 1 {
+        return own().and_then(|()| helped());
+    }
+    let mut done = Ok(());
+    scope(|scope| {
+        scope.spawn(|_| done = helped());
+        own()
+    })?;
+    done
+}
+
 /// Makes results in parallel and consumes them in order, a page at a time. The calling thread
 /// consumes one page while the pool prepares the next.
 pub(crate) fn pipeline<U: Send>(
@@ -119,17 +136,11 @@ pub(crate) fn pipeline<U: Send>(
     let page = |start: usize| tabulate(PAGE.min(count - start), &|at| prepare(start + at));
     let mut ready = None;
     for start in (0..count).step_by(PAGE) {
-        if threads() == 1 {
-            // One thread means one: nothing overlaps.
-            consume(page(start)?)?;
-            continue;
-        }
-        let mut prepared = Ok(Vec::new());
-        scope(|scope| {
-            scope.spawn(|_| prepared = page(start));
+        let mut prepared = Vec::new();
+        beside(&mut || page(start).map(|made| prepared = made), &mut || {
             ready.take().map_or(Ok(()), &mut *consume)
         })?;
-        ready = Some(prepared?);
+        ready = Some(prepared);
     }
     ready.map_or(Ok(()), consume)
 }

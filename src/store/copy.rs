@@ -195,7 +195,7 @@ fn copy_sweep(
         let region = region.for_copy(batch.arena, &plan.ruleset)?;
         let negated: Option<String> = Option::map(negated, |shape: Packed| shape.text());
         let images = (&*image.text(), negated.as_deref());
-        batch.sighting(sweep, &Sighting::new(&plan.name, region, images, [first, second]))
+        batch.sightings(sweep, &[Sighting::new(&plan.name, region, images, [first, second])])
     })?;
     Ok(None)
 }

@@ -12,13 +12,16 @@ use rusqlite::types::ValueRef::{self, Integer, Null};
 use serde::{Deserialize, Serialize};
 
 use super::shape::{ByText, Packed};
-use super::sql::{Sql, damaged, each_row};
+use super::sql::{Sql, damaged};
 use super::symmetry::Symmetry;
 use super::tables::{Derived, DerivedRows};
 use crate::error::Result;
 use crate::platform::budget::Budget;
 use crate::platform::parallel;
 use crate::platform::spill::{Sorted, Spill};
+
+/// Rows pass between SQLite's thread and a helper in pages of this many.
+const PAGE: usize = 8192;
 
 /// One shape under one symmetry.
 #[derive(PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -45,12 +48,20 @@ struct Ranked {
 
 /// For each count, the shapes that have it and the sum of some weight over them.
 #[derive(Clone, Default)]
-struct Tiers(BTreeMap<i64, [i64; 2]>);
+struct Tiers {
+    /// Nearly every count is small, and is its own index here.
+    small: Vec<[i64; 2]>,
+    large: BTreeMap<i64, [i64; 2]>,
+}
 
 impl Tiers {
     /// Counts a shape, and gives the new totals of its tier.
     fn add(&mut self, count: i64, weight: i64) -> [i64; 2] {
-        let tier = self.0.entry(count).or_default();
+        self.small.resize(256, [0; 2]);
+        let tier = match self.small.get_mut(count as usize) {
+            Some(tier) => tier,
+            None => self.large.entry(count).or_default(),
+        };
         *tier = [tier[0] + 1, tier[1] + weight];
         *tier
     }
@@ -59,15 +70,23 @@ impl Tiers {
     /// gives each its rank and its running total.
     fn starts(mut self) -> Self {
         let mut above = [0; 2];
-        for tier in self.0.values_mut().rev() {
+        for tier in self.small.iter_mut().chain(self.large.values_mut()).rev() {
             above = [above[0] + tier[0], above[1] + std::mem::replace(tier, above)[1]];
         }
         self
     }
 
+    /// Those that have shapes, from the least count up.
+    fn each(&self) -> impl DoubleEndedIterator<Item = (i64, [i64; 2])> {
+        let small = self.small.iter().enumerate().map(|(count, &tier)| (count as i64, tier));
+        small
+            .chain(self.large.iter().map(|(&count, &tier)| (count, tier)))
+            .filter(|tier| tier.1[0] > 0)
+    }
+
     /// How many of the commonest shapes have this many occurrences between them.
     fn entries_for(&self, mut wanted: i64) -> i64 {
-        let taken = self.0.iter().rev().map(|(&count, &[shapes, occurrences])| {
+        let taken = self.each().rev().map(|(count, [shapes, occurrences])| {
             let taken = shapes.min((wanted.max(0) + count - 1) / count);
             wanted -= occurrences;
             taken
@@ -102,12 +121,12 @@ impl Gathered {
 
     fn write_totals(&self, key: [ValueRef<'_>; 2], rows: &mut dyn DerivedRows) -> Result<()> {
         let (mut seen, mut covered) = (0, 0);
-        for (&squares, size) in &self.sizes.0 {
+        for (squares, size) in self.sizes.each() {
             (seen, covered) = (seen + size[0], covered + size[1]);
             let counts = [squares, seen, covered, self.tiers.entries_for(covered)];
             rows.row(Derived::Size, &[&key[..], &counts.map(Integer)].concat())?;
         }
-        let singletons = self.tiers.0.get(&1).map_or(0, |tier| tier[0]);
+        let singletons = self.tiers.small.get(1).map_or(0, |tier| tier[0]);
         let counts = [seen, singletons, covered, self.second_half];
         rows.row(Derived::Total, &[&key[..], &counts.map(Integer)].concat())
     }
@@ -146,6 +165,9 @@ struct Order {
     steps: Sorted<[i64; 2]>,
 }
 
+/// A region, its size and shape, an image, what stands for that one's flips, and its two counts.
+type Sighted = (i64, u32, Packed, Packed, Option<Packed>, i64, i64);
+
 fn gather(file: &Connection, sweep: i64, budget: &Budget, folder: &Path) -> Result<[Gathered; 3]> {
     let [mut lying, mut flips, mut full] = [(); 3].map(|()| {
         let (tiers, halves, sizes, second_half) = Default::default();
@@ -161,37 +183,43 @@ fn gather(file: &Connection, sweep: i64, budget: &Budget, folder: &Path) -> Resu
     let query = "SELECT region, squares, shape, image, negated, occurrences, first_half
         FROM sighting CROSS JOIN region ON region.key = sighting.region
         WHERE sweep = ? ORDER BY region";
-    each_row(file, query, [sweep], |row| {
-        budget.step()?;
-        let (region, squares, normal, image, negative, occurrences, first_half): (
-            _,
-            _,
-            Packed,
-            Packed,
-            Option<Packed>,
-            i64,
-            _,
-        ) = row.try_into().sql()?;
-        total = total.saturating_add(occurrences);
-        if occurrences < 1 || !(0..=occurrences).contains(&first_half) || total > 1 << 60 {
-            return Err(damaged("a sighting's counts are impossible"));
-        }
-        if open[2].as_ref().is_some_and(|shape| shape.region != region) {
-            close(&mut open)?;
-        }
-        let negated = negative.is_some();
-        let new = |shape: &Packed, negated| {
-            let shape = ByText::new(shape.clone());
-            Shape { squares, shape, region, negated, occurrences: 0, first_half: 0 }
+    let mut count =
+        |(region, squares, normal, image, negative, occurrences, first_half): Sighted| {
+            total = total.saturating_add(occurrences);
+            if occurrences < 1 || !(0..=occurrences).contains(&first_half) || total > 1 << 60 {
+                return Err(damaged("a sighting's counts are impossible"));
+            }
+            if open[2].as_ref().is_some_and(|shape| shape.region != region) {
+                close(&mut open)?;
+            }
+            let negated = negative.is_some();
+            let new = |shape: &Packed, negated| {
+                let shape = ByText::new(shape.clone());
+                Shape { squares, shape, region, negated, occurrences: 0, first_half: 0 }
+            };
+            let oriented = negative.as_ref().unwrap_or(&normal);
+            for (at, shape) in [(usize::from(negated), oriented), (2, &normal)] {
+                let sum = open[at].get_or_insert_with(|| new(shape, at == 1));
+                (sum.occurrences, sum.first_half) =
+                    (sum.occurrences + occurrences, sum.first_half + first_half);
+            }
+            lying.push(Shape { occurrences, first_half, ..new(&image, negated) })
         };
-        let oriented = negative.as_ref().unwrap_or(&normal);
-        for (at, shape) in [(usize::from(negated), oriented), (2, &normal)] {
-            let sum = open[at].get_or_insert_with(|| new(shape, at == 1));
-            (sum.occurrences, sum.first_half) =
-                (sum.occurrences + occurrences, sum.first_half + first_half);
-        }
-        lying.push(Shape { occurrences, first_half, ..new(&image, negated) })
-    })?;
+    let mut query = file.prepare(query).sql()?;
+    let (mut rows, mut ready, mut is_over) = (query.query([sweep]).sql()?, Vec::new(), false);
+    while !is_over || !ready.is_empty() {
+        let mut next = Vec::<Sighted>::with_capacity(PAGE);
+        parallel::beside(&mut || ready.drain(..).try_for_each(&mut count), &mut || {
+            while !is_over && next.len() < PAGE {
+                match rows.next().sql()? {
+                    Some(row) => next.push(row.try_into().sql()?),
+                    None => is_over = true,
+                }
+            }
+            budget.check()
+        })?;
+        ready = next;
+    }
     close(&mut open)?;
     Ok([lying, flips, full])
 }
@@ -215,10 +243,32 @@ pub(super) fn derive(
             rows.row(Derived::HeldOut, &[key[0], key[1], Integer(step[0]), Integer(step[1])])?;
         }
     }
-    // There are most shapes as they lie, so that order is the longest.
-    while let Some(lying) = orders[0].ranked.next()? {
-        budget.step()?;
-        let (flips, full) = (orders[1].ranked.next()?, orders[2].ranked.next()?);
+    let mut ready = Vec::new();
+    loop {
+        let mut next = Vec::with_capacity(PAGE);
+        let merge = &mut || {
+            // There are most shapes as they lie, so that order is the longest.
+            while next.len() < PAGE
+                && let Some(lying) = orders[0].ranked.next()?
+            {
+                next.push((lying, orders[1].ranked.next()?, orders[2].ranked.next()?));
+            }
+            Ok(())
+        };
+        parallel::beside(merge, &mut || write_order(sweep, std::mem::take(&mut ready), rows))?;
+        budget.check()?;
+        if next.is_empty() {
+            return Ok(());
+        }
+        ready = next;
+    }
+}
+
+/// The shape of one rank in each order.
+type Rank = (Ranked, Option<Ranked>, Option<Ranked>);
+
+fn write_order(sweep: i64, ranks: Vec<Rank>, rows: &mut dyn DerivedRows) -> Result<()> {
+    for (lying, flips, full) in ranks {
         let mut row = [Null; 16];
         for (fields, ranked) in
             row[2..].chunks_mut(4).zip([Some(&lying), flips.as_ref(), full.as_ref()])

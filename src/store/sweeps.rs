@@ -9,7 +9,7 @@ use super::batch::{Batch, RulesetRow};
 use super::digest::Checksum;
 use super::regions::RegionRow;
 use super::shape::Packed;
-use super::sql::{Sql, each_row, execute, select};
+use super::sql::{Sql, damaged, each_row, execute, select};
 use super::title::Title;
 use crate::error::{Result, fail};
 use crate::text::words::quote;
@@ -182,14 +182,20 @@ impl Batch<'_> {
         Ok(())
     }
 
-    pub(crate) fn sighting(&mut self, sweep: SweepRow<'_>, sighting: &Sighting) -> Result<()> {
-        let region = self.region(sweep.ruleset, &sighting.region)?;
-        let statement =
-            "INSERT INTO sighting VALUES (?1, ?2, ?3, ?4, ?5 + ?6, ?5) ON CONFLICT DO UPDATE
-            SET occurrences = occurrences + ?5 + ?6, first_half = first_half + ?5";
-        let Sighting { image, negated, halves: [first, second], .. } = sighting;
-        execute(self.connection, statement, (sweep.id, region, image, negated, first, second))?;
-        self.sum.add(sighting.term, 1);
+    pub(crate) fn sightings(&mut self, sweep: SweepRow<'_>, sightings: &[Sighting]) -> Result<()> {
+        let statement = "INSERT INTO sighting VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
+            SET occurrences = occurrences + excluded.occurrences, first_half = first_half + excluded.first_half";
+        let mut insert = self.connection.prepare_cached(statement).sql()?;
+        for images in sightings.chunk_by(|a, b| a.region.term == b.region.term) {
+            let region = self.region(sweep.ruleset, &images[0].region)?;
+            for Sighting { image, negated, halves: [first, second], term, .. } in images {
+                let all = first
+                    .checked_add(*second)
+                    .ok_or_else(|| damaged("a sighting's counts are impossible"))?;
+                insert.execute((sweep.id, region, image, negated, all, first)).sql()?;
+                self.sum.add(*term, 1);
+            }
+        }
         Ok(())
     }
 
