@@ -12,14 +12,19 @@ import tomllib
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
-from functools import cache, reduce
+from functools import cache, lru_cache, reduce
+from itertools import product
 from typing import Any
 
 Square = tuple[int, int]
+Contents = frozenset[tuple[Square, str]]
 # The rows, the columns, and what stands on each square that matters.
-Grid = tuple[int, int, frozenset[tuple[Square, str]]]
+Grid = tuple[int, int, Contents]
 # The rows, the columns, and each square that a rule reads with its old and new content.
-Rule = tuple[int, int, list[tuple[Square, str, str]]]
+Rule = tuple[int, int, tuple[tuple[Square, str, str], ...]]
+Rules = tuple[Rule, ...]
+# What a rule needs and leaves at one place, the squares that it reads, and its two corners.
+Place = tuple[Contents, Contents, frozenset[Square], frozenset[Square]]
 Form = tuple[frozenset[int], frozenset[int]]
 
 GAMES: list[Form] = []
@@ -140,45 +145,54 @@ def grid_of(shape: str) -> Grid:
 
 def rule_of(rule: str) -> Rule:
     (rows, columns, before), (_, _, after) = map(grid_of, rule.split("->"))
-    return rows, columns, [(at, old, dict(after)[at]) for at, old in before if old != "?"]
+    return rows, columns, tuple((at, old, dict(after)[at]) for at, old in before if old != "?")
 
 
-def plays(grid: Grid, rules: list[Rule]) -> Iterator[tuple[list[Square], Rule]]:
-    """Each rule where it matches, with its two corners. A square may have several contents."""
-    height, width, squares = grid
+@cache
+def places(height: int, width: int, rules: Rules) -> list[Place]:
+    """Every rule at every place where it lies on a board of this size."""
+    found = []
     for rows, columns, reads in rules:
-        (down, across), first, _ = reads[0]
-        for r, c in [(r - down, c - across) for (r, c), mark in squares if mark == first]:
-            placed = [((r + at[0], c + at[1]), old, new) for at, old, new in reads]
-            on_board = 0 <= r <= height - rows and 0 <= c <= width - columns
-            if on_board and all((at, old) in squares for at, old, _ in placed):
-                yield [(r, c), (r + rows - 1, c + columns - 1)], (rows, columns, placed)
+        for r, c in product(range(height + 1 - rows), range(width + 1 - columns)):
+            before = frozenset(((r + at[0], c + at[1]), old) for at, old, _ in reads)
+            after = frozenset(((r + at[0], c + at[1]), new) for at, _, new in reads)
+            corners = frozenset([(r, c), (r + rows - 1, c + columns - 1)])
+            found.append((before, after, frozenset(at for at, _ in before), corners))
+    return found
 
 
-def moves(grid: Grid, rules: list[Rule]) -> Iterator[Grid]:
-    for _, (_, _, reads) in plays(grid, rules):
-        after = dict(grid[2]) | {at: new for at, _, new in reads}
-        yield grid[0], grid[1], frozenset(after.items())
+@cache
+def read_by(rules: Rules) -> set[str]:
+    return {old for _, _, reads in rules for _, old, _ in reads}
 
 
-def parts_of(grid: Grid, rules: list[Rule]) -> frozenset[tuple[Grid, int]]:
+def moves(grid: Grid, own: Rules, rules: Rules) -> Iterator[Grid]:
+    """The grids after one player's moves, without what no rule reads."""
+    for before, after, _, _ in places(grid[0], grid[1], own):
+        if before <= grid[2]:
+            yield grid[0], grid[1], grid[2] - before | {s for s in after if s[1] in read_by(rules)}
+
+
+@lru_cache(maxsize=1 << 18)
+def parts_of(grid: Grid, rules: Rules) -> frozenset[tuple[Grid, int]]:
     """The parts that no move can ever join, each cut out with room for its moves, and counted."""
-    read = {old for _, _, reads in rules for _, old, _ in reads}
-    possible = grid[2]
+    # All that each square could ever hold.
+    possible, read = grid[2], read_by(rules)
     while True:
-        places = list(plays((grid[0], grid[1], possible), rules))
-        more = {(at, new) for _, rule in places for at, _, new in rule[2] if new in read}
+        live = [place for place in places(grid[0], grid[1], rules) if place[0] <= possible]
+        more = {square for place in live for square in place[1] if square[1] in read}
         if more <= possible:
             break
         possible |= more
-    groups: list[tuple[set[Square], list[Square]]] = []
-    for corners, rule in places:
-        squares = {at for at, _, _ in rule[2]}
-        for other in [group for group in groups if not squares.isdisjoint(group[0])]:
-            groups.remove(other)
-            squares |= other[0]
-            corners += other[1]
-        groups.append((squares, corners))
+    groups: list[tuple[frozenset[Square], frozenset[Square]]] = []
+    for _, _, squares, corners in live:
+        apart = []
+        for group in groups:
+            if squares.isdisjoint(group[0]):
+                apart.append(group)
+            else:
+                squares, corners = squares | group[0], corners | group[1]
+        groups = [*apart, (squares, corners)]
     parts: Counter[Grid] = Counter()
     for squares, corners in groups:
         (top, *_, bottom), (side, *_, end) = map(sorted, zip(*corners, strict=True))
@@ -197,7 +211,10 @@ def check(lines: Iterable[dict[str, Any]]) -> str:
     shapes: dict[int, Grid] = {}
     values: dict[int, int] = {}
 
-    name, sides = "Domineering", [[rule_of(".|. -> #|#")], [rule_of(".. -> ##")]]
+    name, sides = (
+        "Domineering",
+        [tuple(map(rule_of, [rule])) for rule in (".|. -> #|#", ".. -> ##")],
+    )
 
     def are_parts(listed: list[list[int]], grids: Iterable[Grid]) -> bool:
         found = {parts_of(grid, sides[0] + sides[1]) for grid in grids}
@@ -210,7 +227,7 @@ def check(lines: Iterable[dict[str, Any]]) -> str:
         if "rules" in line:
             require(not shapes, "the rules come after a region")
             rules = tomllib.loads(line["rules"])
-            name, sides = rules["name"], [list(map(rule_of, rules[s])) for s in ("left", "right")]
+            name, sides = rules["name"], [tuple(map(rule_of, rules[s])) for s in ("left", "right")]
             if line["impartial"]:
                 name, sides = f"impartial {name}", [sides[0] + sides[1]] * 2
         elif "game" in line:
@@ -219,11 +236,11 @@ def check(lines: Iterable[dict[str, Any]]) -> str:
             )
         elif "region" in line:
             rows, columns, squares = grid_of(line["shape"])
-            read = {old for _, _, reads in sides[0] + sides[1] for _, old, _ in reads}
+            read = read_by(sides[0] + sides[1])
             grid = rows, columns, frozenset(square for square in squares if square[1] in read)
             for side, own in zip(("left", "right"), sides, strict=True):
                 fault = f"{line['shape']} has other {side} moves"
-                require(are_parts(line[side], moves(grid, own)), fault)
+                require(are_parts(line[side], moves(grid, own, sides[0] + sides[1])), fault)
             value = canonical(map(worth, line["left"]), map(worth, line["right"]))
             require(value == games[line["value"]], f"{line['shape']} has another value")
             shapes[line["region"]], values[line["region"]] = grid, value

@@ -94,7 +94,8 @@ impl Error {
     }
 
     /// Puts the place before the message.
-    pub(crate) fn at(mut self, place: impl fmt::Display) -> Self {
+    #[must_use]
+    pub fn at(mut self, place: impl fmt::Display) -> Self {
         self.0.message = format!("{place}: {}", self.0.message);
         self
     }

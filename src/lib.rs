@@ -74,11 +74,11 @@ pub use rules::{
     Rest, Rules,
 };
 pub use store::{Catalogue, Report, Shard, Symmetry};
-pub use study::{Boundary, Population, Studies};
+pub use study::{Boundary, Family, Period, Population, Series, Studies};
 pub use text::input::{Entry, Input};
 pub use text::rows::{Cell, Sink, Table};
 pub use typed::{
     Amazons, Clobber, Col, Cutcake, Domineering, Evaluator, Konane, Loaded, NodeKayles, Oracle,
     Ruleset, Snort, Sweep,
 };
-pub use value::{Class, Outcome, Rational, Thermograph, Value, Values, parse_number};
+pub use value::{Class, Outcome, Rational, Thermograph, Uptimal, Value, Values, parse_number};

@@ -147,10 +147,13 @@ impl Catalogue {
     }
 
     /// The stored regions that meet every condition, smallest first.
-    #[pyo3(signature = (*, value = None, kind = None, temperature = None, min_temperature = None, max_size = None, limit = None))]
+    #[pyo3(signature = (*, value = None, reduced = None, atomic_weight = None, kind = None, temperature = None, min_temperature = None, max_size = None, limit = None))]
+    #[expect(clippy::too_many_arguments, reason = "they are keywords")]
     fn find<'py>(
         this: &Bound<'py, Self>,
         value: Option<Bound<'py, PyAny>>,
+        reduced: Option<Bound<'py, PyAny>>,
+        atomic_weight: Option<Bound<'py, PyAny>>,
         kind: Option<&str>,
         temperature: Option<Rational>,
         min_temperature: Option<Rational>,
@@ -158,12 +161,16 @@ impl Catalogue {
         limit: Option<usize>,
     ) -> PyResult<Rows<'py>> {
         let (py, own, value) = (this.py(), this.get(), value.as_ref().map(read).transpose()?);
+        let [reduced, weight] =
+            [reduced, atomic_weight].map(|given| given.as_ref().map(read).transpose());
+        let (reduced, weight) = (reduced?, weight?);
         let found = own.with_file(py, |engine, file| {
             let (mut filter, mut found) = (Filter::default(), Vec::new());
             (filter.ruleset, filter.class) =
                 (Some(own.rules.name().into()), kind.map(str::parse).transpose()?);
             (filter.value, filter.max_size, filter.limit) = (value, max_size, limit);
             (filter.temperature, filter.min_temperature) = (temperature, min_temperature);
+            (filter.reduced, filter.atomic_weight) = (reduced, weight);
             engine.find(file, &filter, &mut |region| {
                 found.push(region);
                 Ok(())

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use gamecat::{Class, Rational, Result, Value};
+use gamecat::{Class, Rational, Result, Value, Values};
 use pyo3::basic::CompareOp;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
@@ -195,9 +195,62 @@ impl Game {
         made(py, || VALUES.warm(self.0))
     }
 
-    /// How many ups an all-small game is worth.
+    /// How many ups an infinitesimal is worth.
     fn atomic_weight(&self, py: Python<'_>) -> PyResult<Made> {
         made(py, || VALUES.atomic_weight(self.0))
+    }
+
+    /// Any function of `calc`, with this game as its first argument.
+    #[pyo3(signature = (operator, /, *others))]
+    fn apply(
+        &self,
+        py: Python<'_>,
+        operator: &str,
+        others: Vec<Bound<'_, PyAny>>,
+    ) -> PyResult<Made> {
+        let arguments = [Ok(self.0)]
+            .into_iter()
+            .chain(others.iter().map(read))
+            .collect::<PyResult<Vec<_>>>()?;
+        made(py, || VALUES.apply(operator, &arguments))
+    }
+
+    /// Every other operator is a method, and every other column of a value an attribute.
+    fn __getattr__<'py>(this: &Bound<'py, Self>, name: &str) -> PyResult<Bound<'py, PyAny>> {
+        let (py, g) = (this.py(), this.get().0);
+        if Values::operators().any(|known| known == name) {
+            py.import("functools")?.getattr("partial")?.call1((this.getattr("apply")?, name))
+        } else if Values::properties().any(|known| known == name) {
+            crate::rows::field(py, &compute(py, || VALUES.property(g, name))?)
+        } else {
+            Err(pyo3::exceptions::PyAttributeError::new_err(format!(
+                "a Game has no attribute {name:?}"
+            )))
+        }
+    }
+
+    /// What each move gains for its player, without those that gain less than another.
+    #[getter]
+    fn incentives(&self, py: Python<'_>) -> PyResult<Vec<Made>> {
+        Ok(compute(py, || VALUES.incentives(self.0))?.into_iter().map(Made).collect())
+    }
+
+    /// This game, and all that play in its canonical form can reach.
+    #[getter]
+    fn followers(&self, py: Python<'_>) -> PyResult<Vec<Made>> {
+        Ok(compute(py, || VALUES.followers(self.0))?.into_iter().map(Made).collect())
+    }
+
+    /// Left's options in the canonical form.
+    #[getter]
+    fn left_options(&self, py: Python<'_>) -> PyResult<Vec<Made>> {
+        Ok(self.options(py)?.0)
+    }
+
+    /// Right's options in the canonical form.
+    #[getter]
+    fn right_options(&self, py: Python<'_>) -> PyResult<Vec<Made>> {
+        Ok(self.options(py)?.1)
     }
 
     /// Whether the first player wins the difference.

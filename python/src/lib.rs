@@ -3,6 +3,7 @@
 mod calls;
 mod catalogue;
 mod class;
+mod desk;
 mod game;
 mod rows;
 mod rulesets;
@@ -80,12 +81,24 @@ fn solve<'py>(
     )
 }
 
-/// A picture of a position, with its components coloured and labelled by value.
+/// A picture of a position, with its components coloured and labelled by value; or with a `depth`,
+/// the tree of its moves. A plain one is black and white, and shows no value.
 #[pyfunction]
-#[pyo3(signature = (position, ruleset = Ruleset::default()))]
-fn draw(py: Python<'_>, position: Text, ruleset: Ruleset) -> PyResult<Picture> {
+#[pyo3(signature = (position, ruleset = Ruleset::default(), *, plain = false, depth = None))]
+fn draw(
+    py: Python<'_>,
+    position: Text,
+    ruleset: Ruleset,
+    plain: bool,
+    depth: Option<u32>,
+) -> PyResult<Picture> {
     let rules = ruleset.rules(py)?;
-    compute(py, || gamecat::Picture::of(&VALUES, &position.position(&rules)?)).map(Picture)
+    let picture = compute(py, || match (position.position(&rules)?, depth) {
+        (position, Some(depth)) => gamecat::Picture::moves(&ENGINE, &position, depth, !plain),
+        (position, None) if plain => gamecat::Picture::plain(&position),
+        (position, None) => gamecat::Picture::of(&VALUES, &position),
+    })?;
+    Ok(Picture(if plain { picture.without_colour() } else { picture }))
 }
 
 /// A picture of these games' thermographs on one pair of axes.
@@ -128,6 +141,8 @@ mod module {
     use super::calls::CatalogueError;
     #[pymodule_export]
     use super::catalogue::Catalogue;
+    #[pymodule_export]
+    use super::desk::{Members, steps};
     #[pymodule_export]
     use super::game::Number;
     #[pymodule_export]

@@ -19,7 +19,7 @@ macro_rules! dict {
 }
 pub(crate) use dict;
 
-fn field<'py>(py: Python<'py>, cell: &Cell) -> PyResult<Bound<'py, PyAny>> {
+pub(crate) fn field<'py>(py: Python<'py>, cell: &Cell) -> PyResult<Bound<'py, PyAny>> {
     match cell {
         Cell::Bool(flag) => flag.into_bound_py_any(py),
         Cell::Integer(count) => count.into_bound_py_any(py),

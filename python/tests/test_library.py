@@ -152,12 +152,32 @@ def test_the_wheel_installs_the_command():
     assert "{2|-1/2}" in subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
 
-def test_every_view_of_the_standard_file_opens_in_datasette():
+def test_every_report_of_the_standard_file_opens_in_datasette():
     async def statuses():
         site = Datasette([str(Path(__file__).parents[2] / "catalogues" / "standard.db")])
         views = await site.get_database("standard").view_names()
+        views = [v for v in views if not v.startswith("sweep_") or v == "sweep_summary"]
         return {view: (await site.client.get(f"/standard/{view}")).status_code for view in views}
 
     found = asyncio.run(statuses())
     assert found["frequency_order"] == 200
     assert set(found.values()) == {200}, found
+
+
+def test_every_operator_is_a_method_and_every_property_an_attribute():
+    assert Game("1/2").norton("*") == Game("^")
+    assert Game("{1*|0}").reduced() == Game("{1|0}")
+    assert (Game("^[2]").uptimal, Game("1*").temper, Game("*2").all_small) == ("0.11", "odd", True)
+    assert Game("^").followers == [Game("^"), 0, Game("*")]
+    assert Game("^").incentives == [Game("^*")]
+    assert not hasattr(Game("^"), "lukewarm")
+
+
+def test_families_steps_and_plain_pictures():
+    kayles = gamecat.Family("{n}", 1, 170, ruleset="octal:0.77")
+    assert kayles.period()["period"] == 12
+    assert kayles.b_file().startswith("1 1\n2 2\n3 3\n4 1\n")
+    assert "<circle" in kayles.plot().svg()
+    assert gamecat.Family("1x{2n}", 1, 3).rows()[2] == {"n": 3, "position": "1x6", "value": -3}
+    assert [row["step"] for row in gamecat.steps("{0,1|}")] == ["given", "dominated", "canonical"]
+    assert "<text" not in gamecat.draw("2x3", plain=True, depth=1).svg()

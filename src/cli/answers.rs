@@ -5,9 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use clap::Args;
-use gamecat::{
-    Answer, Cell, Engine, Entry, Error, ErrorKind, Input, Limits, Result, Sink, Source, Values,
-};
+use gamecat::{Answer, Cell, Engine, Entry, Error, ErrorKind, Input, Result, Sink, Source};
 use rayon::prelude::*;
 
 use super::cells::{row, shape};
@@ -34,6 +32,14 @@ struct Lines {
 /// The rows for one line, after the column that repeats it, each as two runs of cells.
 type Rows = smallvec::SmallVec<[(Arc<[Cell]>, Option<Cell>); 1]>;
 
+fn assigns(text: &str) -> bool {
+    text.contains('=')
+        && ["==", "<=", ">=", "!="]
+            .iter()
+            .fold(text.to_string(), |text, sign| text.replace(sign, ""))
+            .contains('=')
+}
+
 /// What a command makes of its lines.
 struct Task<'a> {
     columns: Vec<&'a str>,
@@ -42,23 +48,16 @@ struct Task<'a> {
 }
 
 impl Task<'_> {
-    /// Starts again with an empty arena, which frees the memory of the old one.
-    fn renew(&self, limits: Limits, context: &mut Context) -> Result<()> {
-        context.engine.flush()?;
-        let values = Values::try_new(limits)?;
-        context.engine = context.engine.renewed(&values);
-        if let Some(catalogues) = self.catalogues {
-            context.engine = catalogues.open(context.engine.renewed(&values))?;
-        }
-        Ok(())
-    }
-
     /// The answers to the first of these lines, or to them all.
     fn attempt(&self, engine: &Engine, entries: &[Entry]) -> Vec<Result<Rows>> {
         let answer = |entry| (self.answer)(engine, entry);
         // While a file grows, an answer's source depends on the lines before it.
-        match entries.len() >= SHARED_OUT && !self.catalogues.is_some_and(|files| files.grow) {
-            true => entries.par_iter().map(answer).collect(),
+        let grows = self.catalogues.is_some_and(|files| files.grow);
+        // So does an expression on the assignments before it.
+        let may_assign = |entry: &&Entry| entry.text.as_ref().is_ok_and(|text| assigns(text));
+        let apart = entries.iter().take_while(|entry| !grows && !may_assign(entry)).count();
+        match apart >= SHARED_OUT {
+            true => entries[..apart].par_iter().map(answer).collect(),
             false => vec![answer(&entries[0])],
         }
     }
@@ -79,6 +78,11 @@ impl Task<'_> {
         if let Some(catalogues) = self.catalogues {
             context.engine = catalogues.open(context.engine.renewed(context.engine.values()))?;
         }
+        context
+            .out
+            .choice
+            .iter_mut()
+            .for_each(|choice| choice.fields = file.as_ref().map(|_| Vec::new()));
         context.out.columns(&self.columns)?;
         let mut entries = Vec::from_iter(arguments.iter().map(|text| Entry::from(&**text)));
         // The timeout that has passed, and whether the grace after it has too.
@@ -105,9 +109,9 @@ impl Task<'_> {
                     match cause.kind() {
                         ErrorKind::Interrupted => return context.engine.flush(),
                         // A program that holds the pipe open can go on to easier questions.
-                        _ if piped => self.renew(context.limits.clone(), context)?,
+                        _ if piped => context.renew(context.limits.clone(), self.catalogues)?,
                         ErrorKind::Memory => {
-                            self.renew(context.engine.values().remaining(), context)?
+                            context.renew(context.engine.values().remaining(), self.catalogues)?
                         }
                         _ if late.is_some() => {
                             over = true;
@@ -115,7 +119,8 @@ impl Task<'_> {
                         }
                         _ => {
                             late = Some(cause);
-                            self.renew(context.limits.clone().timeout(GRACE), context)?;
+                            context
+                                .renew(context.limits.clone().timeout(GRACE), self.catalogues)?;
                         }
                     }
                     break;
@@ -143,6 +148,7 @@ impl Task<'_> {
         context: &mut Context,
     ) -> Result<()> {
         let echo = entry.text.as_deref().map_or(Cell::Null, |text| Cell::Shape(text.into()));
+        context.out.choice.iter_mut().for_each(|choice| choice.fields = Some(entry.fields.clone()));
         let cause = match answer {
             Ok(rows) => {
                 let echo = std::slice::from_ref(&echo);
@@ -243,7 +249,7 @@ impl Value {
 
 #[derive(Args)]
 pub(super) struct Calc {
-    /// Expressions, such as '{2|0} + ^' or 'domineering("2x3") > 0'
+    /// Expressions, such as '{2|0} + ^' or 'domineering("2x3") > 0'. 'G = {2|0}' names a value
     #[arg(value_name = "EXPR")]
     expressions: Vec<String>,
     /// Read one a line from a file, or from standard input for -
@@ -254,9 +260,18 @@ pub(super) struct Calc {
 impl Calc {
     pub(super) fn run(self, context: &mut Context) -> Result<()> {
         context.rules();
+        let variables = parking_lot::Mutex::new(std::collections::BTreeMap::new());
         let answer = |engine: &Engine, entry: &Entry| {
             let mut cells = vec![Cell::Null; Engine::FACTS.len()];
-            match engine.calculate(entry.text.as_ref().map_err(Error::clone)?)? {
+            let text = entry.text.as_ref().map_err(Error::clone)?;
+            let answer = match assigns(text) {
+                true => engine.calculate_with(text, &mut variables.lock()),
+                false => {
+                    let mut copy = variables.lock().clone();
+                    engine.calculate_with(text, &mut copy)
+                }
+            };
+            match answer? {
                 Answer::Value(g) => return Ok([(engine.facts(g)?, None)].into()),
                 other => cells[0] = (other == Answer::Truth(true)).to_string().into(),
             }

@@ -15,7 +15,8 @@ use indicatif::{ProgressBar, ProgressStyle};
 use parking_lot::Mutex;
 
 use super::cells::bad_input;
-use super::options::Common;
+use super::columns::Choice;
+use super::options::{Catalogues, Common};
 use super::output::Output;
 
 /// Declares the commands, each with the example that ends its help.
@@ -102,7 +103,8 @@ pub(super) struct Context {
     pub(super) named_ruleset: Option<String>,
     /// Whether some input was bad, though the command went on.
     pub(super) failed: bool,
-    pub(super) has_timeout: bool,
+    pub(super) timeout: Option<Duration>,
+    pub(super) max_memory: Option<u64>,
     pub(super) limits: Limits,
     /// The definitions of all the commands.
     pub(super) grammar: fn() -> clap::Command,
@@ -126,17 +128,36 @@ impl Context {
         let limits = limits.interrupt(move || flag.load(SeqCst));
         let limits = common.max_memory.into_iter().fold(limits, Limits::max_memory);
         let limits = common.timeout.into_iter().fold(limits, Limits::timeout);
+        let values = Values::try_new(limits.clone())?;
+        let choice = (!common.columns.is_empty()).then(|| Choice::new(common.columns, &values));
         Ok(Self {
-            engine: Engine::new(&Values::try_new(limits.clone())?),
-            out: Output::new(common.format, BufWriter::with_capacity(1 << 16, io::stdout())),
+            engine: Engine::new(&values),
+            out: Output::new(
+                common.format,
+                choice,
+                BufWriter::with_capacity(1 << 16, io::stdout()),
+            ),
             bar,
             named_ruleset: common.ruleset,
             failed: false,
-            has_timeout: common.timeout.is_some(),
+            timeout: common.timeout,
+            max_memory: common.max_memory,
             limits,
             grammar,
             interrupted,
         })
+    }
+
+    /// Starts again with an empty arena, which frees the memory of the old one.
+    pub(super) fn renew(&mut self, limits: Limits, catalogues: Option<&Catalogues>) -> Result<()> {
+        self.engine.flush()?;
+        let values = Values::try_new(limits)?;
+        self.engine = self.engine.renewed(&values);
+        self.out.choice.iter_mut().for_each(|choice| choice.values = values.clone());
+        if let Some(catalogues) = catalogues {
+            self.engine = catalogues.open(self.engine.renewed(&values))?;
+        }
+        Ok(())
     }
 
     /// Ends the program as clap does for a wrong call.

@@ -8,7 +8,7 @@ use gamecat::{
     Symmetry,
 };
 
-use super::cells::{row, shape};
+use super::cells::shape;
 use super::context::{Context, complain};
 
 #[derive(Args)]

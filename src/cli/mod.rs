@@ -2,7 +2,9 @@
 
 mod answers;
 mod cells;
+mod columns;
 mod context;
+mod family;
 mod files;
 mod jobs;
 mod manual;
@@ -57,6 +59,10 @@ commands!(Command {
     Value(answers::Value) "value 2x3 '..#|...'",
     /// Evaluate sums, comparisons and thermal operators
     Calc(answers::Calc) "calc 'cool({2|0}, 1)' '^ + ^ > *'",
+    /// Tabulate a family of positions over n, and look for a period
+    Family(family::Tabulate) "family '2x{2n+1}' --to 5 --columns n,mean,temperature",
+    /// Show each dominated and reversible option on the way to a canonical form
+    Steps(positions::Steps) "steps '{^,*|1}'",
     /// Show each component of a position as a catalogue holds it
     Normalize(answers::Normalize) "normalize '.#..|.#.#'",
     /// List each legal move, what it leaves, and whether it wins or is dominated

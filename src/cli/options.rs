@@ -5,7 +5,9 @@ use std::time::Duration;
 
 use clap::Args;
 
-use gamecat::{AnyRules, Engine, Playouts, Rational, Result, Strategy, Style, parse_number};
+use gamecat::{
+    AnyRules, Engine, Playouts, Rational, Result, Strategy, Style, Values, parse_number,
+};
 
 use super::cells::bad_input;
 use super::output::Format;
@@ -18,6 +20,8 @@ pub(super) struct Common {
     pub(super) format: Format,
     #[arg(long, global = true, value_name = "NAME", help = ruleset_help())]
     pub(super) ruleset: Option<String>,
+    #[arg(long, global = true, value_name = "A,B,…", value_delimiter = ',', help = columns_help())]
+    pub(super) columns: Vec<String>,
     /// Threads to compute with [default: one for each core]
     #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     pub(super) threads: Option<u16>,
@@ -69,6 +73,14 @@ pub(super) fn tax(text: &str) -> Result<Rational> {
 fn slip(text: &str) -> Result<Rational> {
     let share = parse_number(text)?;
     Style::new(Strategy::Slipping).slip(share).map(|_| share)
+}
+
+fn columns_help() -> String {
+    let dearer = Vec::from_iter(Values::properties().filter(|name| !Engine::FACTS.contains(name)));
+    format!(
+        "Print only these columns. Beside a value there are also: {}; and those of an input file",
+        dearer.join(", ")
+    )
 }
 
 fn ruleset_help() -> String {

@@ -6,6 +6,7 @@ use std::io::{self, Write};
 use gamecat::{Cell, Error, Result, Sink};
 
 use super::cells::unwritten;
+use super::columns::Choice;
 use super::pages::Pages;
 use super::tabular;
 
@@ -28,6 +29,7 @@ pub(super) enum Format {
 pub(super) struct Output<W: Write> {
     format: Format,
     out: W,
+    pub(super) choice: Option<Choice>,
     columns: Vec<String>,
     /// Each column's name as JSON, with what goes before and after it.
     keys: Vec<String>,
@@ -89,9 +91,9 @@ fn csv_writer() -> csv::Writer<Tray> {
 }
 
 impl<W: Write> Output<W> {
-    pub(super) fn new(format: Format, out: W) -> Self {
+    pub(super) fn new(format: Format, choice: Option<Choice>, out: W) -> Self {
         let (columns, keys, pages, line) = Default::default();
-        Self { format, out, columns, keys, rows: 0, pages, line, csv: csv_writer() }
+        Self { format, out, choice, columns, keys, rows: 0, pages, line, csv: csv_writer() }
     }
 
     pub(super) fn format(&self) -> Format {
@@ -122,6 +124,10 @@ impl<W: Write> Output<W> {
     }
 
     fn write(&mut self, parts: &[&[Cell]], cause: Option<&str>) -> Result<()> {
+        let chosen =
+            self.choice.as_mut().map(|choice| choice.pick(parts, cause.is_some())).transpose()?;
+        let chosen = chosen.as_deref().map(|cells| [cells]);
+        let parts = chosen.as_ref().map_or(parts, |chosen| chosen);
         if self.rows == 0 {
             self.header(parts)?;
         }
@@ -205,7 +211,10 @@ impl<W: Write> Output<W> {
 
 impl<W: Write> Sink for Output<W> {
     fn columns(&mut self, names: &[&str]) -> Result<()> {
-        self.columns = names.iter().map(|&name| name.into()).collect();
+        self.columns = match &mut self.choice {
+            Some(choice) => choice.start(names).map(|()| choice.wanted.clone())?,
+            None => names.iter().map(|&name| name.into()).collect(),
+        };
         let key = |(at, name): (usize, &String)| {
             format!("{}{}:", if at == 0 { '{' } else { ',' }, serde_json::Value::from(&**name))
         };
@@ -214,7 +223,7 @@ impl<W: Write> Sink for Output<W> {
     }
 
     fn row(&mut self, cells: Vec<Cell>) -> Result<()> {
-        debug_assert_eq!(cells.len(), self.columns.len());
+        debug_assert!(self.choice.is_some() || cells.len() == self.columns.len());
         self.parts(&[&cells])?;
         if self.format == Format::Jsonl { self.flush() } else { Ok(()) }
     }

@@ -18,6 +18,8 @@ enum Figure {
     Thermograph,
     /// The game tree of the canonical form
     Tree,
+    /// The tree of a position's own moves, with a board at each node
+    Moves,
 }
 
 #[derive(Args)]
@@ -32,9 +34,12 @@ pub(super) struct Draw {
     /// What to draw [default: position for one position, and otherwise thermograph]
     #[arg(long = "as", value_name = "FIGURE", value_enum)]
     figure: Option<Figure>,
-    /// Draw a tree, to this many moves [default: down to numbers, ups and nimbers]
+    /// Draw a tree, to this many moves [default: down to numbers, ups and nimbers; 1 for moves]
     #[arg(long, value_name = "N")]
     depth: Option<u32>,
+    /// In black and white, and for a position without its values or components
+    #[arg(long)]
+    plain: bool,
 }
 
 /// Writes a document whole or not at all; with no `path`, to standard output.
@@ -87,7 +92,14 @@ impl Draw {
         };
         let picture = match (self.figure.or(self.depth.map(|_| Figure::Tree)), &parts[..]) {
             (None | Some(Figure::Position), [Part::Position(position)]) => {
-                Picture::of(values, position)
+                if self.plain {
+                    Picture::plain(position)
+                } else {
+                    Picture::of(values, position)
+                }
+            }
+            (Some(Figure::Moves), [Part::Position(position)]) => {
+                Picture::moves(engine, position, self.depth.unwrap_or(1), !self.plain)
             }
             (None | Some(Figure::Thermograph), _) => {
                 Picture::thermographs(values, &parts.iter().map(value).collect::<Result<Vec<_>>>()?)
@@ -96,8 +108,11 @@ impl Draw {
             (Some(Figure::Tree), _) => {
                 context.wrong_call("a tree is of one position or expression")
             }
-            (Some(Figure::Position), _) => context.wrong_call("--as position takes one position"),
+            (Some(Figure::Position | Figure::Moves), _) => {
+                context.wrong_call("this figure is of one position")
+            }
         }?;
+        let picture = if self.plain { picture.without_colour() } else { picture };
         deliver(self.out.as_deref(), &if tikz { picture.tikz() } else { picture.svg() }, context)
     }
 }

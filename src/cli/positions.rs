@@ -136,3 +136,16 @@ impl Split {
         context.engine.studies().split(&position, &boundary, self.count_only, &mut context.out)
     }
 }
+
+#[derive(Args)]
+pub(super) struct Steps {
+    /// A position, ruleset=position, or a game with its options, such as '{0,*|1}'
+    #[arg(value_name = "POSITION|GAME")]
+    subject: String,
+}
+
+impl Steps {
+    pub(super) fn run(self, context: &mut Context) -> Result<()> {
+        context.engine.studies().steps(&self.subject, &context.rules(), &mut context.out)
+    }
+}

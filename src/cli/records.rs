@@ -53,7 +53,11 @@ impl Hunt {
         (search.max_size, search.max_moves) = (self.max_squares, self.max_moves);
         (search.candidates, search.until) = (self.candidates, self.until);
         let watched = std::io::stdin().is_terminal() && std::io::stderr().is_terminal();
-        if !watched && !context.has_timeout && self.candidates.is_none() && self.until.is_none() {
+        if !watched
+            && !context.timeout.is_some()
+            && self.candidates.is_none()
+            && self.until.is_none()
+        {
             context.wrong_call("with no terminal this search would never end; give --timeout, --candidates or --until");
         }
         search.check()?;

@@ -110,6 +110,12 @@ pub(super) struct Find {
     /// Worth exactly this
     #[arg(long, value_name = "V", allow_hyphen_values = true)]
     value: Option<String>,
+    /// Worth this, give or take an infinitesimal
+    #[arg(long, value_name = "V", allow_hyphen_values = true)]
+    reduced: Option<String>,
+    /// Of this atomic weight
+    #[arg(long, value_name = "V", allow_hyphen_values = true)]
+    atomic_weight: Option<String>,
     /// integer, number, nimber, number-and-star, infinitesimal, tepid, switch or hot
     #[arg(long, value_name = "C")]
     class: Option<Class>,
@@ -137,7 +143,10 @@ impl Find {
     pub(super) fn run(self, context: &mut Context) -> Result<()> {
         let (catalogue, mut filter) = (context.catalogue(&self.file)?, Filter::default());
         let Context { engine, out, named_ruleset, .. } = context;
-        filter.value = self.value.map(|text| engine.values().parse(&text)).transpose()?;
+        let parse =
+            |text: Option<String>| text.map(|text| engine.values().parse(&text)).transpose();
+        (filter.value, filter.reduced) = (parse(self.value)?, parse(self.reduced)?);
+        filter.atomic_weight = parse(self.atomic_weight)?;
         (filter.ruleset, filter.class, filter.limit) =
             (named_ruleset.clone(), self.class, self.limit);
         (filter.temperature, filter.min_temperature) = (self.temperature, self.min_temperature);

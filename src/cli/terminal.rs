@@ -3,7 +3,7 @@
 use std::io::BufRead;
 
 use clap::Args;
-use gamecat::{Engine, Player, Position, Result, Strategy};
+use gamecat::{Cell, Engine, Player, Position, Result, Strategy};
 
 use super::cells::bad_input;
 use super::context::Context;
@@ -119,7 +119,9 @@ impl Play {
             engine.opponent(&position, self.settings.style(self.against)?, self.settings.seed)?;
         let (mut history, mut mover) = (Vec::new(), self.first.unwrap_or(you));
         let mut lines = std::io::stdin().lock().split(b'\n');
-        out.text(&format!("{}. You are {you}.\n{HELP}", position.rules().summary()))?;
+        let rules = position.rules();
+        let about = if rules.summary().is_empty() { rules.name() } else { rules.summary() };
+        out.text(&format!("{}. You are {you}.\n{HELP}", Cell::from(about)))?;
         'turns: loop {
             engine.values().restart_clock();
             if mover != you {

@@ -5,15 +5,25 @@ use std::sync::Arc;
 use super::any::{AnyRules, Kernel, Position};
 use super::kernel::Compiled;
 use crate::error::{Result, error};
+use crate::platform::budget::Budget;
 use crate::rules::{Fit, Player, Reductions, Regions, Rules};
 use crate::value::Values;
 
 /// Each position is played by its own rules. `None` is for sums that mix several.
-pub(crate) struct Erased(pub(crate) Option<AnyRules>);
+pub(crate) struct Erased(Option<AnyRules>, Arc<Budget>);
 
 impl Erased {
+    /// Rules that call [`checkpoint`](crate::checkpoint) keep to the limits of `values`.
+    pub(crate) fn new(rules: Option<AnyRules>, values: &Values) -> Self {
+        Self(rules, values.arena().budget.clone())
+    }
+
     pub(crate) fn kernel(rules: Option<AnyRules>, values: &Values) -> Arc<dyn Kernel> {
-        Arc::new(Compiled::new(Arc::new(Self(rules)), values, Arc::new(|position| position)))
+        Arc::new(Compiled::new(
+            Arc::new(Self::new(rules, values)),
+            values,
+            Arc::new(|position| position),
+        ))
     }
 
     fn one(&self) -> Result<&AnyRules> {
@@ -46,7 +56,7 @@ impl Rules for Erased {
         player: Player,
         visit: &mut impl FnMut(Position) -> Result<()>,
     ) -> Result<()> {
-        position.0.moves(player, false, visit)
+        self.1.watch(|| position.0.moves(player, false, visit))
     }
 
     fn components(
@@ -58,7 +68,7 @@ impl Rules for Erased {
     }
 
     fn oriented(&self, component: &Position) -> Result<Position> {
-        component.0.oriented()
+        component.oriented(&self.1)
     }
 
     fn negative(&self, component: &Position) -> Result<Option<Position>> {
@@ -70,7 +80,7 @@ impl Rules for Erased {
     }
 
     fn normalize(&self, component: &Position) -> Result<(Position, bool)> {
-        component.0.normalize()
+        component.normalize(&self.1)
     }
 
     fn batches(&self, size: usize, fit: Option<Fit>) -> Result<Vec<Regions<'_, Position>>> {
@@ -97,7 +107,7 @@ impl Reductions<Position> for Erased {
         player: Player,
         visit: &mut impl FnMut(Position) -> Result<()>,
     ) -> Option<Result<()>> {
-        Some(component.0.moves(player, true, visit))
+        Some(self.1.watch(|| component.0.moves(player, true, visit)))
     }
 
     fn quick_form(&self, component: &Position) -> Option<(Position, bool)> {

@@ -15,9 +15,9 @@ use crate::rules::Player;
 use crate::store::{Catalogue, Title};
 use crate::text::input::{Entry, Input};
 use crate::text::lines::Lines;
-use crate::text::rows::{Cell, row};
+use crate::text::rows::Cell;
 use crate::text::words::quote;
-use crate::value::{Arena, Id, Meaning, Value, Values};
+use crate::value::{Arena, Id, Value, Values};
 
 /// Does all that the command line does, for any game.
 ///
@@ -49,16 +49,6 @@ impl std::fmt::Debug for Engine {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Engine").field("catalogues", &self.catalogues()).finish_non_exhaustive()
     }
-}
-
-/// What an expression comes to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Answer {
-    /// A game.
-    Value(Value),
-    /// Whether a comparison holds.
-    Truth(bool),
 }
 
 /// A legal move, and how good it is.
@@ -245,7 +235,7 @@ impl Engine {
     /// the limits gets a note on how it was read.
     pub fn position(&self, rules: &AnyRules, text: &str) -> Result<Position> {
         self.budget().step_by(text.len())?;
-        let position = rules.parse(text)?;
+        let position = self.budget().watch(|| rules.parse(text))?;
         position.doubt(text).inspect(|doubt| self.budget().remark("position", doubt));
         Ok(position)
     }
@@ -297,26 +287,10 @@ impl Engine {
         position.components()?.iter().map(|part| part.normalize(self.budget())).collect()
     }
 
-    /// Works out an expression, in which a position is written as `domineering("2x3")`.
-    pub fn calculate(&self, expression: &str) -> Result<Answer> {
-        let position = |name: &str, text: &str| self.id(&self.position(&self.rules(name)?, text)?);
-        Ok(match self.arena().calculate(expression, &position)? {
-            Meaning::Game(g) => Answer::Value(self.values.wrap(g)),
-            Meaning::Truth(truth) => Answer::Truth(truth),
-        })
-    }
-
     /// The cells that describe a value, one for each of [`FACTS`](Self::FACTS).
     pub fn facts(&self, g: Value) -> Result<Arc<[Cell]>> {
         let (arena, g) = (self.arena(), self.values.id(g));
-        self.facts.remember(g, || {
-            let (temperature, mean) = arena.mast(g)?;
-            let stops = [arena.left_stop(g), arena.right_stop(g), mean, temperature];
-            let [left, right, mean, temperature] = stops.map(Cell::exact);
-            let (outcome, class) = (arena.outcome(g).letter(), arena.class(g).name());
-            let (text, birthday) = (Cell::exact(arena.text(g)?), arena.birthday(g)?);
-            Ok(row![text, outcome, left, right, birthday, mean, temperature, class].into())
-        })
+        self.facts.remember(g, || Self::FACTS.iter().map(|name| arena.property(g, name)).collect())
     }
 
     /// Left's moves, and then Right's.

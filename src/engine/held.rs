@@ -242,7 +242,7 @@ impl<R: Rules> Node for Held<R> {
 
     fn history(&self, board: Option<(usize, usize)>) -> Result<Option<(Player, Vec<Position>)>> {
         let Some(geometry) = self.own_rules().geometry() else {
-            fail!(Input, "this game does not start from an empty board");
+            fail!(Input, "play from an empty board cannot be retraced in this game");
         };
         let wrapped = |game: Vec<_>| game.into_iter().map(|position| self.wrap(position)).collect();
         Ok(geometry.history(&self.position, board)?.map(|(first, game)| (first, wrapped(game))))

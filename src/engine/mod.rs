@@ -4,6 +4,7 @@
 //! room erases that kind, so that everything above it is compiled once.
 
 mod any;
+mod calculator;
 mod erased;
 mod facade;
 mod held;
@@ -17,7 +18,8 @@ mod registry;
 mod shelf;
 
 pub use any::{AnyRules, Position};
-pub use facade::{Answer, Engine, Move};
+pub use calculator::Answer;
+pub use facade::{Engine, Move};
 pub use opponent::Opponent;
 pub use playouts::Playouts;
 pub use queries::{Filter, Region};

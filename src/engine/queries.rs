@@ -28,6 +28,10 @@ pub struct Filter {
     pub ruleset: Option<String>,
     /// Worth exactly this.
     pub value: Option<Value>,
+    /// Worth this, give or take an infinitesimal.
+    pub reduced: Option<Value>,
+    /// Of this atomic weight.
+    pub atomic_weight: Option<Value>,
     /// Of this class.
     pub class: Option<Class>,
     /// Of exactly this temperature.
@@ -63,7 +67,11 @@ impl Engine {
             return Ok(first.map_or(default.name(), |name| name).into());
         };
         match self.rules(name) {
-            _ if has(name) => Ok(name.into()),
+            // A file may have its own game under the name of a built-in one.
+            Ok(rules) if has(name) && AnyRules::named(name).is_ok_and(|it| it.is(&rules)) => {
+                Ok(name.into())
+            }
+            Err(_) if has(name) => Ok(name.into()),
             Ok(rules) => catalogue.check_rules(rules.title()).map(|()| rules.name().into()),
             Err(_) => {
                 let built_in = AnyRules::built_in().iter().map(AnyRules::name);
@@ -110,8 +118,8 @@ impl Engine {
         })
     }
 
-    /// Passes `visit` the regions that match, smallest first. Where one value is asked for, each
-    /// is turned so that it has that value.
+    /// Passes `visit` the regions that match, smallest first. Where it is a region's negative that
+    /// matches, the region is turned.
     pub fn find(
         &self,
         catalogue: &Catalogue,
@@ -124,6 +132,8 @@ impl Engine {
         let dyadic = |number: Option<Rational>| number.map(Dyadic::try_from).transpose();
         let conditions = Conditions {
             value: filter.value.map(|g| values.id(g)),
+            reduced: filter.reduced.map(|g| self.arena().reduced(values.id(g))).transpose()?,
+            atomic_weight: filter.atomic_weight.map(|g| values.id(g)),
             class: filter.class,
             temperature: dyadic(filter.temperature)?,
             min_temperature: dyadic(filter.min_temperature)?,
@@ -134,7 +144,7 @@ impl Engine {
         };
         catalogue.find(values, &ruleset, &conditions, |mut found| {
             any = true;
-            if conditions.value.is_some_and(|wanted| wanted != found.value)
+            if !conditions.admit(self.arena(), found.value)?
                 && let Some(rules) = &rules
                 && let Some(negative) = rules.stored(&found.shape)?.negative()?
             {

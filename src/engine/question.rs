@@ -1,8 +1,9 @@
 //! Who wins a sum of positions and values, and with which move.
 
 use super::any::{Advice, AnyRules, Position};
+use super::calculator::Answer;
 use super::erased::Erased;
-use super::facade::{Answer, Engine};
+use super::facade::Engine;
 use crate::error::{Error, Result, fail};
 use crate::rules::Player;
 use crate::rules::grid::board::dimensions;
@@ -212,6 +213,7 @@ impl Engine {
         };
         let decider = kernel.decider(advice, size)?;
         let sum_of = |parts: &Vec<Part>| {
+            self.budget().step_by(256)?;
             let (mut known, mut hard) = (Id::ZERO, Vec::new());
             for (part, &easy) in parts.iter().zip(&easy) {
                 match part {

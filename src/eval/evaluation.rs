@@ -14,7 +14,7 @@ use crate::platform::memo::heap_size;
 use crate::platform::parallel::{self, Busy};
 use crate::platform::{deeper, scatter};
 use crate::rules::{Player, Reductions, Rules, Shorthand};
-use crate::value::{Arena, Dyadic, Id, Leaf, Options, Values};
+use crate::value::{Arena, Id, Options, Values};
 
 /// From this size up, one component is worth the attention of every thread.
 const SHARED_SIZE: usize = 12;
@@ -129,12 +129,16 @@ impl<R: Rules> Evaluation<R> {
         let (form, negated) = self.rules.memo_form(component)?;
         let value = match self.recall(&form) {
             Some(value) => value,
-            None if self.rules.size(&form) >= SHARED_SIZE && parallel::has_helpers() => {
-                self.compute_together(&form)?
-            }
+            None if self.is_worth_sharing(&form) => self.compute_together(&form)?,
             None => self.compute(&form, false)?,
         };
         Ok(value.negated_if(negated))
+    }
+
+    fn is_worth_sharing(&self, form: &R::Position) -> bool {
+        self.rules.size(form) >= SHARED_SIZE
+            && self.rules.reductions().nimber(form).is_none()
+            && parallel::has_helpers()
     }
 
     /// The value of a component that no later position will need, so that it is not remembered.
@@ -180,7 +184,7 @@ impl<R: Rules> Evaluation<R> {
             return self.arena().integer(integer);
         }
         if let Some(nimber) = self.rules.reductions().nimber(component) {
-            return self.arena().leaf(Leaf::new(Dyadic::ZERO, 0, nimber)?);
+            return self.arena().nimber(nimber);
         }
         if let Some(value) = self.split_at_a_bridge(component, shared)? {
             return Ok(value);

@@ -60,7 +60,8 @@ impl Import {
         reach: u32,
     ) -> Result<Self> {
         check_name(name)?;
-        let (pictures, erased) = (input.has_pictures(), Erased(Some(rules.clone())));
+        let (pictures, erased) =
+            (input.has_pictures(), Erased::new(Some(rules.clone()), engine.values()));
         let (mut survey, mut hasher, mut count) = (Survey::default(), blake3::Hasher::new(), 0);
         let (mut last, mut to_move) = (None::<(Position, Option<String>)>, Vec::new());
         input.each(&mut |entry| {

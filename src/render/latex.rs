@@ -69,13 +69,39 @@ pub(super) fn value(text: &str) -> String {
     format!("${tex}$")
 }
 
+/// A grid as a `picture`, if this is one that fits in a table.
+fn board(text: &str) -> Option<String> {
+    let rows = Vec::from_iter(text.split('|'));
+    let (height, width) = (rows.len(), rows[0].len());
+    let is_row =
+        |row: &&str| row.len() == width && row.chars().all(|square| ".#xo".contains(square));
+    if height > 12 || !(1..=24).contains(&width) || !rows.iter().all(is_row) {
+        return None;
+    }
+    let mut tex = format!("\\begin{{picture}}({width},{height}.6)(0,-.3)");
+    for (y, row) in rows.iter().rev().enumerate() {
+        for (x, square) in row.chars().enumerate().filter(|square| square.1 != '#') {
+            tex += &format!("\\put({x},{y}){{\\framebox(1,1){{}}}}");
+            if square != '.' {
+                let filled = if square == 'x' { "*" } else { "" };
+                tex += &format!("\\put({x}.55,{y}.55){{\\circle{filled}{{.7}}}}");
+            }
+        }
+    }
+    Some(format!(
+        "\\raisebox{{-.4\\height}}{{\\setlength{{\\unitlength}}{{7pt}}{tex}\\end{{picture}}}}"
+    ))
+}
+
 impl Cell {
-    /// As LaTeX that needs no package. A value is set as mathematics.
+    /// As LaTeX that needs no package. A value is set as mathematics, and a small grid is drawn.
     pub fn latex(&self) -> String {
         match self {
             Self::Null => "--".into(),
             Self::Exact(text) => value(text),
-            Self::Shape(_) => format!("\\texttt{{{}}}", words(&self.to_string())),
+            Self::Shape(text) => {
+                board(text).unwrap_or_else(|| format!("\\texttt{{{}}}", words(&self.to_string())))
+            }
             _ => words(&self.to_string()),
         }
     }

@@ -1,10 +1,10 @@
 //! The public face of the figures.
 
-use super::figures::{position, thermograph, tree};
+use super::figures::{chart, position, thermograph, tree};
 use super::scene::Scene;
-use crate::engine::Position;
+use crate::engine::{Engine, Position};
 use crate::error::Result;
-use crate::study::figures;
+use crate::study::{Series, figures};
 use crate::value::{Value, Values};
 
 /// A figure for a paper or a notebook. Its look may improve between releases.
@@ -26,6 +26,31 @@ impl Picture {
     pub fn of(values: &Values, position: &Position) -> Result<Self> {
         let title = format!("{} {position}", position.ruleset());
         Ok(Self(position::diagram(&figures::diagram(values, position)?, &title)))
+    }
+
+    /// A position alone, in black and white, with nothing that shows its components or its value.
+    pub fn plain(position: &Position) -> Result<Self> {
+        let title = format!("{} {position}", position.ruleset());
+        Ok(Self(position::bare(&figures::parts(position)?.0, &title).without_colour()))
+    }
+
+    /// The tree of a position's own moves to some depth, with a board at each node, and under it
+    /// its value if it is `labelled`. Past 400 nodes it is an error.
+    pub fn moves(engine: &Engine, position: &Position, depth: u32, labelled: bool) -> Result<Self> {
+        let title = format!("The moves of {} {position}", position.ruleset());
+        Ok(Self(tree::tree(&figures::moves(engine, position, depth, labelled)?, &title)))
+    }
+
+    /// A series of numbers or of nimbers against n.
+    pub fn plot(values: &Values, series: &Series) -> Result<Self> {
+        let title = format!("The {} of {}", series.column, series.pattern());
+        Ok(Self(chart::series(&title, &series.column, &series.numbers(values.arena())?)))
+    }
+
+    /// The same picture in black and white.
+    #[must_use]
+    pub fn without_colour(self) -> Self {
+        Self(self.0.without_colour())
     }
 
     /// Thermographs on one pair of axes, with exact labels.

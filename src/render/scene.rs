@@ -139,6 +139,47 @@ impl Scene {
         self.marks.push(Mark::Disc { centre, radius, fill: Some(ink), edge: None });
     }
 
+    /// Scaled about the origin, and then shifted. Text keeps its size.
+    pub(super) fn moved(mut self, scale: f64, by: Point) -> Self {
+        let shift = |point: &mut Point| *point = (point.0 * scale + by.0, point.1 * scale + by.1);
+        for mark in &mut self.marks {
+            match mark {
+                Mark::Box { corner, size, .. } => {
+                    shift(corner);
+                    *size = (size.0 * scale, size.1 * scale);
+                }
+                Mark::Disc { centre, radius, .. } => {
+                    shift(centre);
+                    *radius *= scale;
+                }
+                Mark::Line { points, width, .. } => {
+                    points.iter_mut().for_each(shift);
+                    *width *= scale;
+                }
+                Mark::Text { at, .. } => shift(at),
+            }
+        }
+        self
+    }
+
+    /// In the colour of the text alone.
+    pub(super) fn without_colour(mut self) -> Self {
+        for mark in &mut self.marks {
+            match mark {
+                // A vertex has a letter in it, which must still show.
+                Mark::Disc { fill, edge: Some(edge), .. } => {
+                    (*fill, *edge) = (fill.map(|_| Ink::FAINT), Ink::TEXT)
+                }
+                Mark::Box { fill, edge, .. } | Mark::Disc { fill, edge, .. } => {
+                    fill.iter_mut().chain(edge).for_each(|ink| ink.0 = Colour::Text);
+                }
+                Mark::Line { ink, .. } => ink.0 = Colour::Text,
+                Mark::Text { .. } => (),
+            }
+        }
+        self
+    }
+
     /// A line for each entry, downwards from `corner`.
     pub(super) fn legend(
         &mut self,

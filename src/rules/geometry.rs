@@ -67,7 +67,7 @@ pub trait Geometry<P>: Sync {
         _position: &P,
         _board: Option<(usize, usize)>,
     ) -> Result<Option<(Player, Vec<P>)>> {
-        fail!(Input, "this game does not start from an empty board")
+        fail!(Input, "play from an empty board cannot be retraced in this game")
     }
 }
 

@@ -10,12 +10,14 @@ use super::digest::{first_key, last_key};
 use super::shape::Packed;
 use super::sql::{Sql, damaged, each_row, select};
 use crate::error::Result;
-use crate::value::{Class, Dyadic, Id, Values};
+use crate::value::{Arena, Class, Dyadic, Id, Values};
 
 /// Conditions that must all hold.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Conditions {
     pub(crate) value: Option<Id>,
+    pub(crate) reduced: Option<Id>,
+    pub(crate) atomic_weight: Option<Id>,
     pub(crate) class: Option<Class>,
     pub(crate) temperature: Option<Dyadic>,
     pub(crate) min_temperature: Option<Dyadic>,
@@ -25,11 +27,23 @@ pub(crate) struct Conditions {
     pub(crate) limit: Option<usize>,
 }
 
+impl Conditions {
+    /// Whether a value meets those that can tell it from its negative.
+    pub(crate) fn admit(&self, arena: &Arena, g: Id) -> Result<bool> {
+        let is_near = |reduced| {
+            Ok(arena.left_stop(g) == arena.left_stop(reduced) && arena.reduced(g)? == reduced)
+        };
+        Ok(self.value.is_none_or(|wanted| wanted == g)
+            && self.reduced.map_or(Ok(true), is_near)?
+            && (self.atomic_weight.is_none() || arena.weight(g)? == self.atomic_weight))
+    }
+}
+
 /// A region that passes a [`Conditions`].
 pub(crate) struct Found {
     pub(crate) shape: String,
     pub(crate) squares: u32,
-    /// Of the shape as stored. If one value was asked for, this may be its negative.
+    /// Of the shape as stored. It may be its negative that meets the conditions.
     pub(crate) value: Id,
 }
 
@@ -77,8 +91,11 @@ impl Catalogue {
             };
             each_row(file, &matching, conditions, |row| {
                 let (id, negative, squares) = row.try_into().sql()?;
-                rows.extend::<[u32; 2]>([id, negative]);
-                sizes.insert(squares);
+                values.arena().budget.step()?;
+                if filter.reduced.or(filter.atomic_weight).is_none() || filter.admit(values.arena(), file.game(values, id)?)? {
+                    rows.extend::<[u32; 2]>([id, negative]);
+                    sizes.insert(squares);
+                }
                 Ok(())
             })?;
             let mut room = filter.limit.unwrap_or(usize::MAX);
@@ -94,7 +111,7 @@ impl Catalogue {
                         continue;
                     }
                     let value = file.game(values, row)?;
-                    if filter.value.is_none_or(|wanted| wanted == value) || region.get(2).sql()? {
+                    if region.get(2).sql()? || filter.admit(values.arena(), value)? {
                         file.check_unchanged()?;
                         visit(Found { shape: region.get::<_, Packed>(1).sql()?.text(), squares, value })?;
                         room -= 1;

@@ -1,9 +1,9 @@
 //! What pictures show, as plain data.
 
-use crate::engine::Position;
+use crate::engine::{Engine, Position};
 use crate::error::{Result, fail};
 use crate::rules::grid::board::{BLOCKED, FREE, ORTHOGONAL};
-use crate::rules::{Layout, Medium};
+use crate::rules::{Layout, Medium, Player};
 use crate::value::{Arena, Corner, Id, Values};
 
 /// A longer text is no use as a label.
@@ -61,7 +61,7 @@ fn groups(inside: &[bool], links: impl Iterator<Item = (usize, usize)>) -> Vec<V
 /// A position's layout, and each part that may be a component with its sites.
 type Parts = (Layout, Vec<(Vec<usize>, Position)>);
 
-pub(super) fn parts(position: &Position) -> Result<Parts> {
+pub(crate) fn parts(position: &Position) -> Result<Parts> {
     let rules = position.rules();
     let (layout, medium, is_own) = match (position.layout(), position.picture()) {
         (Some(layout), _) => (layout, rules.medium(), true),
@@ -143,10 +143,12 @@ pub(crate) fn walls(arena: &Arena, g: Id) -> Result<Thermogram> {
     Ok(Thermogram([arena.left_wall(g)?, arena.right_wall(g)?], caption(arena, g)?))
 }
 
-/// A canonical form, down to numbers, ups and nimbers.
+/// A position's moves, or a canonical form down to numbers, ups and nimbers.
 pub(crate) struct Tree {
     /// For a node whose options are not shown.
     pub(crate) caption: Option<Caption>,
+    /// In a tree of a position's own moves.
+    pub(crate) board: Option<Layout>,
     /// Left's options and Right's.
     pub(crate) options: [Vec<Tree>; 2],
 }
@@ -158,16 +160,57 @@ pub(crate) fn tree(arena: &Arena, g: Id, depth: Option<u32>) -> Result<Tree> {
 }
 
 fn subtree(arena: &Arena, g: Id, depth: Option<u32>, room: &mut usize) -> Result<Tree> {
-    let Some(left) = room.checked_sub(1) else {
-        fail!(Limit see "depth", "a tree of more than {MAX_NODES} nodes is too large to draw");
-    };
-    *room = left;
+    take_room(room)?;
     if g == Id::ZERO || depth.map_or(arena.as_leaf(g).is_some(), |depth| depth == 0) {
-        return Ok(Tree { caption: Some(caption(arena, g)?), options: Default::default() });
+        return Ok(Tree {
+            caption: Some(caption(arena, g)?),
+            board: None,
+            options: Default::default(),
+        });
     }
     let [left, right] = arena.options(g)?.map(|side| {
         let below = depth.map(|depth| depth - 1);
         side.into_iter().map(|g| subtree(arena, g, below, room)).collect::<Result<Vec<_>>>()
     });
-    Ok(Tree { caption: None, options: [left?, right?] })
+    Ok(Tree { caption: None, board: None, options: [left?, right?] })
+}
+
+fn take_room(room: &mut usize) -> Result<()> {
+    let Some(left) = room.checked_sub(1) else {
+        fail!(Limit see "depth", "a tree of more than {MAX_NODES} nodes is too large to draw");
+    };
+    *room = left;
+    Ok(())
+}
+
+/// A position's moves to some depth. With `labelled`, each position has its value.
+pub(crate) fn moves(
+    engine: &Engine,
+    position: &Position,
+    depth: u32,
+    labelled: bool,
+) -> Result<Tree> {
+    let mut room = MAX_NODES;
+    // The shape comes first, so that a tree that is too large is refused before any value is sought.
+    let bare = branch(engine, position, (depth, false), &mut room)?;
+    if labelled { branch(engine, position, (depth, true), &mut { MAX_NODES }) } else { Ok(bare) }
+}
+
+fn branch(
+    engine: &Engine,
+    position: &Position,
+    (depth, labelled): (u32, bool),
+    room: &mut usize,
+) -> Result<Tree> {
+    take_room(room)?;
+    let [left, right] = Player::BOTH.map(|player| {
+        let options =
+            if depth == 0 { Vec::new() } else { position.options(engine.budget(), player)? };
+        options
+            .iter()
+            .map(|after| branch(engine, after, (depth - 1, labelled), room))
+            .collect::<Result<Vec<_>>>()
+    });
+    let caption = labelled.then(|| caption(engine.arena(), engine.id(position)?)).transpose()?;
+    Ok(Tree { caption, board: Some(parts(position)?.0), options: [left?, right?] })
 }

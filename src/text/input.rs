@@ -24,6 +24,8 @@ pub struct Entry {
     pub text: Result<String>,
     /// Its `ruleset` field, if it has one.
     pub ruleset: Option<String>,
+    /// Every field of its row or object, by its name in lower case.
+    pub fields: Vec<(String, String)>,
     pub(crate) game: Option<String>,
     /// Whether a blank line came before it.
     pub(crate) after_gap: bool,
@@ -31,7 +33,7 @@ pub struct Entry {
 
 impl Entry {
     fn new(line: usize, text: Result<String>) -> Self {
-        Self { line, text, ruleset: None, game: None, after_gap: false }
+        Self { line, text, ruleset: None, fields: Vec::new(), game: None, after_gap: false }
     }
 }
 
@@ -129,7 +131,7 @@ fn unguarded(field: String) -> String {
 }
 
 /// An entry from named fields, with the first of `wanted` as its text.
-fn record(line: usize, fields: &[(String, String)], wanted: &[&str]) -> Entry {
+fn record(line: usize, fields: Vec<(String, String)>, wanted: &[&str]) -> Entry {
     let field =
         |name: &str| fields.iter().find(|field| field.0 == name).map(|field| field.1.clone());
     let text = wanted.iter().copied().find_map(field).ok_or_else(|| {
@@ -143,6 +145,7 @@ fn record(line: usize, fields: &[(String, String)], wanted: &[&str]) -> Entry {
     Entry {
         ruleset: field("ruleset").filter(|name| !name.is_empty()),
         game: field("game"),
+        fields,
         ..Entry::new(line, text)
     }
 }
@@ -160,7 +163,7 @@ fn json_record(line: usize, text: &str, wanted: &[&str]) -> Entry {
         Ok(Json::Object(object)) => {
             let fields =
                 object.iter().map(|(name, value)| (name.trim().to_lowercase(), plain(value)));
-            return record(line, &fields.collect::<Vec<_>>(), wanted);
+            return record(line, fields.collect(), wanted);
         }
         Ok(Json::String(text)) => Ok(text),
         Ok(_) => Err(error!(Input, "{} is neither a JSON object nor a string", quote(text))),
@@ -282,11 +285,7 @@ impl Input {
                 } else {
                     (!repeats_header).then(|| {
                         let fields = fields.into_iter().map(unguarded);
-                        record(
-                            line,
-                            &names.iter().cloned().zip(fields).collect::<Vec<_>>(),
-                            self.fields,
-                        )
+                        record(line, names.iter().cloned().zip(fields).collect(), self.fields)
                     })
                 }
             }

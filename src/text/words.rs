@@ -23,7 +23,9 @@ pub(crate) fn quote(text: &str) -> String {
 pub(crate) fn nearest<'a>(typed: &str, known: &[&'a str]) -> Option<&'a str> {
     let typed: String = typed.chars().take(64).flat_map(char::to_lowercase).collect();
     let distances = known.iter().map(|word| (strsim::damerau_levenshtein(&typed, word), *word));
-    distances.min().filter(|(edits, word)| *edits <= 1 + word.len() / 3).map(|(_, word)| word)
+    let is_near =
+        |&(edits, word): &(usize, &str)| edits <= 1 + word.len() / 3 && edits < typed.len().max(2);
+    distances.min().filter(is_near).map(|(_, word)| word)
 }
 
 /// The end of a message about an unknown word: the nearest known one, or else all of them.

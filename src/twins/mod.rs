@@ -1,5 +1,6 @@
 //! Each fast path against a slow, obvious twin, on seeded random input.
 
+mod operators;
 mod play;
 mod rule_files;
 mod rules;

@@ -99,7 +99,7 @@ fn texts_read_back_and_components_are_their_own_only_part() {
     for rules in AnyRules::built_in() {
         let (mut random, mut words) =
             (Random::new(4, rules.name(), 0), std::collections::HashMap::new());
-        let erased = crate::engine::Erased(Some(rules.clone()));
+        let erased = crate::engine::Erased::new(Some(rules.clone()), &crate::Values::new());
         for position in (0..400).map(|_| samples::position(rules, &mut random)) {
             assert_eq!(rules.parse(&position.to_string()).unwrap(), position);
             for part in position.components().unwrap() {

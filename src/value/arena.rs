@@ -29,8 +29,9 @@ pub(crate) type Corner = (Dyadic, Dyadic);
 /// The Left walls of G and of −G, by their corners from tax 0 up to the temperature.
 pub(super) type Walls = [Vec<Corner>; 2];
 
-/// Leaves with more ups or a larger nimber list their options only on demand.
-const LISTED: u32 = 64;
+/// Leaves with more ups or a larger nimber list their options only on demand. It is odd because
+/// an option of ↓∗n has n with its last bit flipped, and must have a profile if its parent has.
+const LISTED: u32 = 63;
 
 /// Every value that a computation has met, and what is known about them. Shared between threads.
 pub(crate) struct Arena {
@@ -42,6 +43,8 @@ pub(crate) struct Arena {
     pub(super) keys: Memo<Id, Key>,
     pub(super) walls: Memo<Id, Arc<Walls>>,
     pub(super) cooled: Memo<(Id, Dyadic), Id>,
+    pub(super) reductions: Memo<Id, Id>,
+    pub(super) projections: Memo<Id, Id>,
     pub(super) heated: Memo<(Id, Option<Id>, Id), Id>,
     pub(crate) budget: Arc<Budget>,
 }
@@ -59,6 +62,8 @@ impl Arena {
             keys: Memo::new(meter),
             walls: Memo::new(meter),
             cooled: Memo::new(meter),
+            reductions: Memo::new(meter),
+            projections: Memo::new(meter),
             heated: Memo::new(meter),
             budget,
         };
@@ -103,6 +108,10 @@ impl Arena {
         self.number(Dyadic::new(n, 0)?)
     }
 
+    pub(crate) fn nimber(&self, n: u32) -> Result<Id> {
+        self.leaf(Leaf::new(Dyadic::ZERO, 0, n)?)
+    }
+
     pub(crate) fn leaf(&self, leaf: Leaf) -> Result<Id> {
         let negated = leaf < -leaf;
         let leaf = if negated { -leaf } else { leaf };
@@ -140,6 +149,7 @@ impl Arena {
     #[inline]
     pub(super) fn forced(&self, lists: [&[Id]; 2]) -> Profile {
         lists.map(|list| {
+            debug_assert!(!list.iter().any(|option| option.is_outsize()));
             let negatives = list.iter().map(|&option| self.records.lanes(option)[1]);
             negatives.fold(profile::UNFORCED, profile::force)
         })

@@ -4,27 +4,16 @@ use std::cmp::Ordering::{self, Equal, Greater, Less};
 
 use super::arena::Arena;
 use super::dyadic::Dyadic;
+use super::hints::hint;
 use super::leaf::Leaf;
+use super::operators::{OPERATORS, unknown_word};
 use super::records::Id;
 use super::scan::Scanner;
-use crate::error::{Result, error, fail};
+use crate::error::{ErrorKind, Result, error, fail};
 use crate::platform::deeper;
-use crate::text::words::{advice, count, quote};
+use crate::text::words::quote;
 
 const MAX_DEPTH: usize = 100_000;
-
-/// Each function with the number of its arguments.
-const FUNCTIONS: [(&str, usize); 9] = [
-    ("cool", 2),
-    ("heat", 2),
-    ("chill", 1),
-    ("freeze", 1),
-    ("overheat", 3),
-    ("warm", 1),
-    ("atomic_weight", 1),
-    ("tiny", 1),
-    ("miny", 1),
-];
 
 /// Each comparison, longest first, with the orderings for which it holds.
 const COMPARISONS: [(&str, &[Option<Ordering>]); 7] = [
@@ -44,12 +33,37 @@ pub(crate) enum Meaning {
     Truth(bool),
 }
 
-/// Gives the value of `ruleset("position")`.
-pub(crate) type Positions<'a> = &'a dyn Fn(&str, &str) -> Result<Id>;
+/// What the words of an expression stand for.
+#[derive(Clone, Copy)]
+pub(crate) struct Scope<'a> {
+    /// Gives the value of `ruleset("position")`.
+    pub(crate) positions: &'a dyn Fn(&str, &str) -> Result<Id>,
+    pub(crate) variables: &'a dyn Fn(&str) -> Option<Id>,
+}
 
 impl Arena {
-    pub(crate) fn calculate(&self, text: &str, positions: Positions<'_>) -> Result<Meaning> {
-        let mut parser = Parser { arena: self, scan: Scanner::new(text), positions, depth: 0 };
+    pub(crate) fn calculate(&self, text: &str, scope: Scope<'_>) -> Result<Meaning> {
+        self.work_out(text, scope).map_err(|cause| match hint(text) {
+            Some(hint) if cause.kind() == ErrorKind::Input => error!(Input, "{cause}; {hint}"),
+            _ => cause,
+        })
+    }
+
+    /// Left's and Right's options in `{…|…}`, as they are written.
+    pub(crate) fn written_options(&self, text: &str, scope: Scope<'_>) -> Result<[Vec<Id>; 2]> {
+        self.calculate(text, scope)?;
+        let mut parser = Parser::new(self, text, scope);
+        if !(parser.scan.eat("{")
+            && parser.bracketed("}", 0)?.1
+            && parser.scan.rest().trim().is_empty())
+        {
+            fail!(Input, "{} is not one game with its options, such as {{0,*|1}}", quote(text));
+        }
+        Ok(parser.latest)
+    }
+
+    fn work_out(&self, text: &str, scope: Scope<'_>) -> Result<Meaning> {
+        let mut parser = Parser::new(self, text, scope);
         let g = parser.sum()?;
         let answer = match COMPARISONS.iter().find(|(sign, _)| parser.scan.eat(sign)) {
             Some((_, holds)) => Meaning::Truth(holds.contains(&self.compare(g, parser.sum()?)?)),
@@ -69,7 +83,7 @@ impl Arena {
     /// The value of an expression with no positions and no comparison in it.
     pub(crate) fn parse(&self, text: &str) -> Result<Id> {
         let no_positions = |_: &str, _: &str| fail!(Input, "a position cannot stand in a value");
-        match self.calculate(text, &no_positions)? {
+        match self.calculate(text, Scope { positions: &no_positions, variables: &|_| None })? {
             Meaning::Game(g) => Ok(g),
             Meaning::Truth(_) => fail!(Input, "{} is a comparison, not a value", quote(text)),
         }
@@ -78,49 +92,22 @@ impl Arena {
     fn plus_minus(&self, options: &[Id]) -> Result<Id> {
         self.simplify(&mut [options.into(), options.into()])
     }
-
-    fn apply(&self, function: &str, arguments: &[Id]) -> Result<Id> {
-        let tiny = |g: Id| self.game(&[Id::ZERO], &[self.game(&[Id::ZERO], &[-g])?]);
-        match (function, arguments) {
-            ("cool", &[g, tax]) => match self.as_number(tax) {
-                Some(tax) => self.cool(g, tax),
-                None => fail!(Input, "a tax must be a number"),
-            },
-            ("heat", &[g, by]) => self.heat(g, None, by),
-            ("chill", &[g]) => self.cool(g, Dyadic::ONE),
-            ("freeze", &[g]) => self.freeze(g),
-            ("overheat", &[g, unit, by]) => self.heat(g, Some(unit), by),
-            ("warm", &[g]) => self.warm(g),
-            ("atomic_weight", &[g]) => self.atomic_weight(g),
-            ("tiny", &[g]) => tiny(g),
-            ("miny", &[g]) => Ok(-tiny(g)?),
-            _ => {
-                let wanted = FUNCTIONS.iter().find(|known| known.0 == function).map_or(0, |f| f.1);
-                let wanted = count(wanted, "argument");
-                fail!(Input, "{function} takes {wanted}, not {}", arguments.len())
-            }
-        }
-    }
-
-    /// ↑[n], the sum of the first n powers of up; or, unless `summed`, the nth power alone.
-    fn up_power(&self, n: u32, summed: bool) -> Result<Id> {
-        if n == 0 || n as usize > MAX_DEPTH {
-            fail!(Limit, "the power of an up runs from 1 to {MAX_DEPTH}");
-        }
-        let star = self.leaf(Leaf::new(Dyadic::ZERO, 0, 1)?)?;
-        let sum = |n| (0..n).try_fold(Id::ZERO, |sum, _| self.game(&[sum], &[star]));
-        if summed { sum(n) } else { self.game(&[Id::ZERO], &[self.subtract(star, sum(n - 1)?)?]) }
-    }
 }
 
 struct Parser<'a> {
     arena: &'a Arena,
     scan: Scanner<'a>,
-    positions: Positions<'a>,
+    scope: Scope<'a>,
     depth: usize,
+    /// The options of the last game that bars made.
+    latest: [Vec<Id>; 2],
 }
 
-impl Parser<'_> {
+impl<'a> Parser<'a> {
+    fn new(arena: &'a Arena, text: &'a str, scope: Scope<'a>) -> Self {
+        Self { arena, scan: Scanner::new(text), scope, depth: 0, latest: Default::default() }
+    }
+
     fn sum(&mut self) -> Result<Id> {
         let mut sum = self.term()?;
         loop {
@@ -184,6 +171,12 @@ impl Parser<'_> {
         if self.scan.take("+") {
             return self.term();
         }
+        if let Some(g) =
+            (self.scope.variables)(self.scan.take_while(|c| c.is_alphanumeric() || c == '_'))
+        {
+            return Ok(g);
+        }
+        self.scan.at = at;
         // In `-1^` the sign belongs to the number alone, since that is how −1 + ↑ prints.
         let negative = self.scan.take("-");
         if negative && !self.scan.peek().is_some_and(|c| c.is_ascii_digit()) {
@@ -267,8 +260,23 @@ impl Parser<'_> {
         if !self.scan.peek().is_some_and(char::is_alphabetic) {
             return Err(self.scan.expected("a value"));
         }
-        let name =
-            self.scan.take_while(|c| c.is_alphabetic() || c == '_' || c == '-').to_lowercase();
+        // A ruleset's name may be a path, or have a code after a colon. A function's is one word.
+        let rest = self.scan.rest();
+        let is_plain = |c: char| c.is_alphanumeric() || "_-./".contains(c);
+        let code = rest.trim_start_matches(is_plain);
+        let code = code
+            .strip_prefix(':')
+            .map_or(code, |code| code.trim_start_matches(|c| is_plain(c) || c == ','));
+        let name = match code.starts_with("(\"") || code.starts_with("('") {
+            true => &rest[..rest.len() - code.len()],
+            false => {
+                &rest[..rest
+                    .find(|c: char| !c.is_alphabetic() && !"_-".contains(c))
+                    .unwrap_or(rest.len())]
+            }
+        };
+        self.scan.at += name.len();
+        let (written, name) = (name, name.to_lowercase());
         let opened = self.scan.skip();
         let called = self.scan.take("(");
         let quoted = ["\"", "'"].into_iter().find(|mark| called && self.scan.eat(mark));
@@ -276,8 +284,8 @@ impl Parser<'_> {
             let position = self.scan.take_while(|c| !mark.starts_with(c));
             self.scan.close(mark, opened + 1)?;
             self.scan.close(")", opened)?;
-            (self.positions)(&name, position)
-        } else if !FUNCTIONS.iter().any(|known| known.0 == name) {
+            (self.scope.positions)(written, position)
+        } else if !OPERATORS.iter().any(|known| known.0 == name) {
             Err(unknown_word(&name))
         } else if called {
             let arguments = self.list()?;
@@ -314,6 +322,7 @@ impl Parser<'_> {
             let bars = self.scan.take_while(|c| c == '|').len();
             while let Some((left, _)) = waiting.pop_if(|(_, run)| bars == 0 || *run < bars) {
                 let game = self.arena.game(&left, &games);
+                self.latest = [left, games];
                 games = vec![game.map_err(|cause| self.scan.place(opened, cause))?];
             }
             if bars == 0 {
@@ -326,20 +335,6 @@ impl Parser<'_> {
             waiting.push((games, bars));
             games = self.list()?;
             barred = true;
-        }
-    }
-}
-
-fn unknown_word(name: &str) -> crate::error::Error {
-    match name {
-        "on" | "off" | "dud" | "over" | "under" | "upon" | "pass" => {
-            error!(Input, "{name} is loopy, and gamecat handles short games only")
-        }
-        "misere" | "misère" => error!(Input, "gamecat handles normal play only, not misère play"),
-        _ => {
-            let advice = advice(name, &FUNCTIONS.map(|known| known.0));
-            let position = "a position is written as domineering(\"2x3\")";
-            error!(Input, "{} is no value or function ({position}); {advice}", quote(name))
         }
     }
 }

@@ -5,13 +5,16 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicU32;
 
 use super::arena::{Arena, Corner};
+use super::atomic::Uptimal;
 use super::class::Class;
-use super::dyadic::{Dyadic, Rational};
-use super::leaf::Leaf;
+use super::dyadic::Rational;
+use super::operators::OPERATORS;
 use super::order::Outcome;
+use super::properties::PROPERTIES;
 use super::records::Id;
 use crate::error::Result;
 use crate::platform::budget::Limits;
+use crate::text::rows::Cell;
 
 /// A game's canonical form, as a handle into the [`Values`] that made it.
 ///
@@ -123,6 +126,11 @@ impl Values {
         g.id
     }
 
+    /// The id of a value, if it is one of these.
+    pub(crate) fn own(&self, g: Value) -> Option<Id> {
+        (g.owner == self.tag).then_some(g.id)
+    }
+
     fn wrapped(&self, id: Result<Id>) -> Result<Value> {
         id.map(|id| self.wrap(id))
     }
@@ -154,7 +162,7 @@ impl Values {
 
     /// `*n`.
     pub fn nimber(&self, n: u32) -> Result<Value> {
-        self.wrapped(self.arena.leaf(Leaf::new(Dyadic::ZERO, 0, n)?))
+        self.wrapped(self.arena.nimber(n))
     }
 
     /// `{left | right}`.
@@ -273,8 +281,53 @@ impl Values {
         self.wrapped(self.arena.warm(self.id(g)))
     }
 
-    /// How many ups an all-small game is worth. For any other game it is an error.
+    /// How many ups an infinitesimal is worth. For a game that has no atomic weight it is an error.
     pub fn atomic_weight(&self, g: Value) -> Result<Value> {
         self.wrapped(self.arena.atomic_weight(self.id(g)))
+    }
+
+    /// The names that [`apply`](Self::apply) takes.
+    pub fn operators() -> impl Iterator<Item = &'static str> {
+        OPERATORS.iter().map(|operator| operator.0)
+    }
+
+    /// Any function of expressions, by its name.
+    ///
+    /// ```
+    /// let values = gamecat::Values::new();
+    /// let g = values.apply("norton", &[values.parse("1/2")?, values.parse("*")?])?;
+    /// assert_eq!(values.text(g)?, "^");
+    /// # Ok::<(), gamecat::Error>(())
+    /// ```
+    pub fn apply(&self, operator: &str, arguments: &[Value]) -> Result<Value> {
+        self.wrapped(
+            self.arena.apply(operator, &Vec::from_iter(arguments.iter().map(|&g| self.id(g)))),
+        )
+    }
+
+    /// The names that [`property`](Self::property) takes.
+    pub fn properties() -> impl Iterator<Item = &'static str> {
+        PROPERTIES.iter().map(|property| property.0)
+    }
+
+    /// Any column that describes a value, such as `temper` or `all_small`. It is null where `g` has
+    /// no such thing.
+    pub fn property(&self, g: Value, name: &str) -> Result<Cell> {
+        self.arena.property(self.id(g), name)
+    }
+
+    /// What each move gains for its player, without those that gain less than another.
+    pub fn incentives(&self, g: Value) -> Result<Vec<Value>> {
+        Ok(self.arena.incentives(self.id(g))?.into_iter().map(|id| self.wrap(id)).collect())
+    }
+
+    /// `g`, and all that play in its canonical form can reach, nearest first.
+    pub fn followers(&self, g: Value) -> Result<Vec<Value>> {
+        Ok(self.arena.followers(self.id(g))?.into_iter().map(|id| self.wrap(id)).collect())
+    }
+
+    /// `g` in powers of up, if it can be written so.
+    pub fn uptimal(&self, g: Value) -> Result<Option<Uptimal>> {
+        self.arena.uptimal(self.id(g))
     }
 }

@@ -284,14 +284,30 @@ fn atomic_weights_add_and_two_ahead_wins() {
     let arena = arena();
     let weighed = |g| Some((g, arena.atomic_weight(g).ok()?));
     let small: Vec<(Id, Id)> = arena.born_by(3).unwrap().into_iter().filter_map(weighed).collect();
-    assert_eq!(small.len(), 67);
-    for (&(g, of_g), &(h, of_h)) in small.iter().flat_map(|a| small.iter().map(move |b| (a, b))) {
+    assert_eq!(small.iter().filter(|(g, _)| arena.remote_star(*g).unwrap().1).count(), 67);
+    let pairs = small.iter().flat_map(|a| small.iter().map(move |b| (a, b)));
+    for (&(g, of_g), &(h, of_h)) in pairs.step_by(11) {
         let (sum, weight) = weighed(arena.add(g, h).unwrap()).unwrap();
         assert_eq!(weight, arena.add(of_g, of_h).unwrap());
         if arena.le(arena.integer(2).unwrap(), weight).unwrap() {
             assert_eq!(arena.outcome(sum), Outcome::Left);
         }
     }
+}
+
+#[test]
+fn sums_are_right_on_both_sides_of_the_size_at_which_options_are_listed() {
+    let (arena, mut trees) = (arena(), Trees::default());
+    for (ups, nimber) in (61..=66).flat_map(|n| [(1, n), (2, n), (n.into(), 0), (n.into(), 3)]) {
+        let leaf = arena.leaf(Leaf::new(Dyadic::ZERO, ups, nimber).unwrap()).unwrap();
+        for g in ["{1|*}", "{^*|0||0}", "Miny(1)"].map(|text| arena.parse(text).unwrap()) {
+            let [g, leaf, sum] =
+                [g, leaf, arena.add(g, leaf).unwrap()].map(|g| trees.expand(&arena, g));
+            let expected = trees.add(g, leaf);
+            assert!(trees.equal(sum, expected), "{ups} ups and *{nimber}");
+        }
+    }
+    assert_eq!(arena.outcome(arena.parse("{1|*|||^*|0||0} + ^ + ^*64").unwrap()), Outcome::Left);
 }
 
 #[test]

@@ -58,7 +58,7 @@ impl Arena {
         self.heat_unchecked(g, unit, by)
     }
 
-    fn heat_unchecked(&self, g: Id, unit: Option<Id>, by: Id) -> Result<Id> {
+    pub(super) fn heat_unchecked(&self, g: Id, unit: Option<Id>, by: Id) -> Result<Id> {
         match (self.as_number(g), unit) {
             (Some(_), None) => Ok(g),
             (Some(n), Some(unit)) if n.is_integer() => self.multiple(unit, n.numerator()),

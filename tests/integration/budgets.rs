@@ -22,6 +22,22 @@ const CALLS: &[&str] = &[
     "calc --input terms",
     "calc --input nimbers",
     "normalize --ruleset snort complete:400",
+    "family 99x{n} --from 99 --to 99",
+    "steps 128x128",
+    "calc conway_product(*4000,*4001)",
+    "solve nim=1000000 nim=3",
+    "moves --ruleset nim 1000000",
+    "value --ruleset octal:0.77 1000000",
+    "value --ruleset nogo 128x128",
+    "value --ruleset cram 128x128",
+    "value --ruleset fission '(.x..)^256'",
+    "value --ruleset toads-and-frogs '(x.o.)^256'",
+    "value --ruleset hackenbush complete:128",
+    "value --ruleset digraph-placement petersen:200,7",
+    "normalize --ruleset arc-kayles complete:128",
+    "enumerate new.db --ruleset cannibal-clobber --reach 10",
+    "enumerate new.db --ruleset hackenbush --reach 7",
+    "enumerate new.db --ruleset col --reach 8 --tinted",
     "moves 128x128",
     "solve 128x128",
     "account 128x128",
@@ -61,8 +77,7 @@ const READERS: &[&str] = &[
 /// megabytes and its complaint.
 fn measure(folder: &Folder, line: &str) -> (i32, i64, i64, String) {
     let mut command = folder.command(&format!("{line} --threads 2"));
-    // SAFETY: `setrlimit` may be called after a fork. The hook also keeps this process's own peak
-    // out of the child's.
+    // SAFETY: `setrlimit` may be called after a fork.
     unsafe {
         std::os::unix::process::CommandExt::pre_exec(&mut command, || {
             libc::setrlimit(libc::RLIMIT_CPU, &libc::rlimit { rlim_cur: 30, rlim_max: 30 });
@@ -70,7 +85,18 @@ fn measure(folder: &Folder, line: &str) -> (i32, i64, i64, String) {
         })
     };
     let (mut child, mut said) = (command.stdout(Stdio::null()).spawn().unwrap(), String::new());
+    // The peak that wait4 gives would count this process's own memory, from before the exec.
+    let status = format!("/proc/{}/status", child.id());
+    let peak = std::thread::spawn(move || {
+        let kilobytes = || {
+            std::thread::sleep(std::time::Duration::from_millis(1));
+            let status = std::fs::read_to_string(&status).ok()?;
+            status.split_once("VmHWM:")?.1.split_whitespace().next()?.parse::<i64>().ok()
+        };
+        std::iter::from_fn(kilobytes).max().unwrap_or(0)
+    });
     child.stderr.take().unwrap().read_to_string(&mut said).unwrap();
+    let peak = peak.join().unwrap();
     // SAFETY: `rusage` is plain data, and both pointers are valid for the call.
     let (status, usage) = unsafe {
         let (mut status, mut usage) = (0, std::mem::zeroed::<libc::rusage>());
@@ -78,7 +104,7 @@ fn measure(folder: &Folder, line: &str) -> (i32, i64, i64, String) {
         (status, usage)
     };
     assert!(libc::WIFEXITED(status), "{line} never stopped: {said}");
-    (libc::WEXITSTATUS(status), usage.ru_utime.tv_sec, usage.ru_maxrss >> 10, said)
+    (libc::WEXITSTATUS(status), usage.ru_utime.tv_sec, peak >> 10, said)
 }
 
 #[test]

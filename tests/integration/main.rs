@@ -9,6 +9,7 @@ mod budgets;
 #[cfg(unix)]
 mod crashes;
 mod damage;
+mod desk;
 mod figures;
 mod first_release;
 mod jobs;

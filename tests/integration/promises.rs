@@ -289,3 +289,15 @@ fn a_file_of_format_1_opens_whole_and_grows() {
     });
     assert_eq!(grown[0], grown[1]);
 }
+
+#[test]
+fn a_file_of_format_2_has_the_keys_and_rules_that_the_program_makes() {
+    let folder = Folder::new();
+    for (from, to) in [("format-2.db", "old.db"), ("format-2.toml", "recipe.toml")] {
+        std::fs::copy(in_project("tests/fixtures").join(from), folder.path(to)).unwrap();
+    }
+    folder.run("verify old.db --deep");
+    folder.run("build new.db --recipe recipe.toml");
+    assert_eq!(folder.digest("old.db"), folder.digest("new.db"));
+    assert_eq!(folder.rows("report old.db cross"), folder.rows("report new.db cross"));
+}

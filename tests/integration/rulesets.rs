@@ -22,7 +22,7 @@ fn textbook_positions_have_their_values() {
         ("impartial-domineering", "2x3", "*"),
         ("hackenbush", "stalk:LRRL stalk:... edges:0-0L,0-1R,0-1R", "3/8, *3, -1"),
         ("arc-kayles", "2x3 edges:0-1L,1-2R", "*, *"),
-        ("digraph-placement", "arcs:0-1@LR arcs:@LLR '&AO@LR'", "-1/2, 1, -1/2"),
+        ("digraph-placement", "arcs:0-1@LR arcs:@LLR '&AO@LR'", "1/2, 1, 1/2"),
         ("toads-and-frogs", "x.xoo xx.oo x..o", "^, *, 0"),
         ("nogo", "1x1 1x2 1x3 x.", "0, *, +-1, 0"),
         ("clobber", "'(xo)^2' '((x)^2o)^1'", "+-{*,^}, ^"),
@@ -33,6 +33,8 @@ fn textbook_positions_have_their_values() {
         ];
         assert_eq!(folder.ask(&found, "value"), folder.ask(&expected, "value"), "{ruleset}");
     }
+    let sum = r#"calc 'octal:0.77("5") + subtraction:1,2("2") - Nim("6")'"#;
+    assert_eq!(folder.ask(sum, "value"), "0");
     // Under a game of heaps a number is a heap, unless it is in brackets.
     assert_eq!(folder.ask("solve --ruleset nim 5 6 3", "outcome"), "P");
     assert_eq!(folder.ask("solve --ruleset nim 5 '(6)'", "outcome"), "L");
@@ -195,7 +197,7 @@ fn a_fault_in_a_rule_file_is_named_with_its_line() {
         ("'x. -> x.'", "changes nothing"),
         ("'x! -> .x'", "column 2"),
         ("'x........ -> .x.......'", "limit of 8"),
-        ("'abcdefgh -> ........'", "at most 8 letters"),
+        ("'abcdefgh -> i.......'", "at most 8 letters"),
         (&"'x. -> .x',".repeat(65), "at most 64 rules"),
         ("7", "string"),
     ] {

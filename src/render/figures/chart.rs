@@ -1,6 +1,9 @@
-//! The charts of a catalogue's page. They are narrow enough to read on a phone.
+//! Charts. Those of a catalogue's page are narrow enough to read on a phone.
+
+use std::collections::BTreeSet;
 
 use crate::render::scene::{Anchor, FONT, Ink, Label, Mark, Point, Scene};
+use crate::value::Dyadic;
 
 const WIDTH: f64 = 300.0;
 const HEIGHT: f64 = 190.0;
@@ -81,5 +84,50 @@ pub(in crate::render) fn temperatures(title: &str, counts: &[Point]) -> Scene {
         scene.text((across(tick as f64), FONT + 2.0), Label::value(tick), Anchor::Middle);
     }
     scene.text((WIDTH / 2.0, 2.6 * FONT), Label::words("temperature"), Anchor::Middle);
+    scene
+}
+
+/// A column against n. The heights are labelled at the least, the greatest, and others that have room.
+pub(in crate::render) fn series(title: &str, column: &str, terms: &[(i64, Dyadic)]) -> Scene {
+    let mut scene = Scene::new(title);
+    let (Some(first), Some(last)) = (terms.first(), terms.last()) else { return scene };
+    let heights = BTreeSet::from_iter(terms.iter().map(|term| term.1));
+    let (least, most) = (*heights.first().unwrap_or(&first.1), *heights.last().unwrap_or(&first.1));
+    let (width, span) = (1.5 * WIDTH, last.0.abs_diff(first.0).max(1));
+    let across = |n: i64| 8.0 + n.abs_diff(first.0) as f64 / span as f64 * width;
+    let up = |term: Dyadic| {
+        -8.0 - term.beyond(least) / most.beyond(least).max(f64::MIN_POSITIVE) * HEIGHT
+    };
+    let mut labelled: Vec<f64> = Vec::new();
+    let mut simplest = Vec::from_iter(heights);
+    simplest.sort_by_key(|height| height.exponent());
+    for height in [least, most].into_iter().chain(simplest) {
+        if labelled.iter().all(|y| (y - up(height)).abs() > 1.3 * FONT) {
+            labelled.push(up(height));
+            scene.line(&[(-4.0, up(height)), (width + 16.0, up(height))], Ink::FAINT, 1.0);
+            scene.text((-7.0, up(height)), Label::value(height), Anchor::End);
+        }
+    }
+    let mut steps = (0..18).flat_map(|power| [1, 2, 5].map(|digit| digit * 10i64.pow(power)));
+    let step = steps.find(|&step| span / step.unsigned_abs() < 10).unwrap_or(i64::MAX);
+    let start = first.0.saturating_add((step - first.0.rem_euclid(step)) % step);
+    for n in (start..=last.0).step_by(step as usize) {
+        scene.line(&[(across(n), 0.0), (across(n), 4.0)], Ink::RULE, 1.0);
+        scene.text((across(n), FONT + 2.0), Label::value(n), Anchor::Middle);
+    }
+    scene.line(&[(0.0, -HEIGHT - 16.0), (0.0, 0.0), (width + 16.0, 0.0)], Ink::RULE, 1.0);
+    scene.text((width / 2.0, 2.6 * FONT), Label::words("n"), Anchor::Middle);
+    scene.text(
+        (0.0, -HEIGHT - 16.0 - FONT),
+        Label::words(column.replace('_', " ")),
+        Anchor::Middle,
+    );
+    // Terms that fall on one spot are drawn once.
+    let mut taken = BTreeSet::new();
+    for (x, y) in terms.iter().map(|term| (across(term.0), up(term.1))) {
+        if taken.insert((x as i64, y as i64)) {
+            scene.dot((x, y), if terms.len() > 100 { 1.5 } else { 3.0 }, Ink::series(0));
+        }
+    }
     scene
 }

@@ -43,6 +43,18 @@ pub(in crate::render) fn diagram(diagram: &Diagram, title: &str) -> Scene {
     scene
 }
 
+/// With nothing that shows its components.
+pub(in crate::render) fn bare(layout: &Layout, title: &str) -> Scene {
+    let mut scene = sites(layout, &vec![None; layout.sites.len()], title).0;
+    for mark in &mut scene.marks {
+        // With no shade on the free squares, the blocked ones must be darker.
+        if let Mark::Box { fill: Some(ink), .. } = mark {
+            *ink = Ink::RULE;
+        }
+    }
+    scene
+}
+
 /// One component, with no labels.
 pub(in crate::render) fn shape(layout: &Layout, title: &str) -> Scene {
     let mut scene = sites(layout, &vec![Some(0); layout.sites.len()], title).0;

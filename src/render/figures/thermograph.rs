@@ -4,17 +4,20 @@ use crate::render::scene::{Anchor, FONT, Ink, Label, Mark, Point, Scene};
 use crate::study::figures::Thermogram;
 use crate::value::{Corner, Dyadic};
 
-/// The numbers that have room for a label, preferring those that come first.
+/// Each number once, with the first tier in which its label has room. Earlier ones choose first.
 fn ticks(
     numbers: Vec<Dyadic>,
     place: impl Fn(Dyadic) -> f64,
     room: impl Fn(Dyadic) -> f64,
-) -> Vec<Dyadic> {
-    let mut kept: Vec<Dyadic> = Vec::new();
+) -> Vec<(Dyadic, f64)> {
+    let mut kept: Vec<(Dyadic, f64)> = Vec::new();
     for number in numbers {
-        let clear =
-            |&old: &Dyadic| (place(old) - place(number)).abs() >= (room(old) + room(number)) / 2.0;
-        kept.extend(kept.iter().all(clear).then_some(number));
+        if kept.iter().all(|old| old.0 != number) {
+            let clashes =
+                |old: Dyadic| (place(old) - place(number)).abs() < (room(old) + room(number)) / 2.0;
+            let is_free = |&tier: &f64| !kept.iter().any(|old| old.1 == tier && clashes(old.0));
+            kept.extend((0..u32::MAX).map(f64::from).find(is_free).map(|tier| (number, tier)));
+        }
     }
     kept
 }
@@ -40,13 +43,19 @@ pub(in crate::render) fn thermographs(games: &[&Thermogram], extent: f64) -> Sce
     let top = (-hottest * scale - extent / 6.0).min(-extent / 3.0);
 
     scene.line(&[(left, top), (left, 0.0), (right, 0.0)], Ink::RULE, 1.0);
-    for tax in ticks([taxes, vec![Dyadic::ZERO]].concat(), up, |_| FONT + 2.0) {
-        scene.line(&[(left - 4.0, up(tax)), (right, up(tax))], Ink::FAINT, 1.0);
-        scene.text((left - 7.0, up(tax)), Label::value(tax), Anchor::End);
+    let taxes = ticks([taxes, vec![Dyadic::ZERO]].concat(), up, |_| FONT + 2.0);
+    let widest = taxes.iter().map(|tax| Label::value(tax.0).width()).fold(0.0, f64::max) + 8.0;
+    for (tax, tier) in taxes {
+        let end = left - 4.0 - tier * widest;
+        scene.line(&[(end, up(tax)), (right, up(tax))], Ink::FAINT, 1.0);
+        scene.text((end - 3.0, up(tax)), Label::value(tax), Anchor::End);
     }
-    for stop in ticks(stops, across, |stop| Label::value(stop).width() + 4.0) {
-        scene.line(&[(across(stop), top), (across(stop), 4.0)], Ink::FAINT, 1.0);
-        scene.text((across(stop), FONT + 2.0), Label::value(stop), Anchor::Middle);
+    let mut lowest = 0.0;
+    for (stop, tier) in ticks(stops, across, |stop| Label::value(stop).width() + 4.0) {
+        let drop = tier * 1.5 * FONT;
+        scene.line(&[(across(stop), top), (across(stop), 4.0 + drop)], Ink::FAINT, 1.0);
+        scene.text((across(stop), FONT + 2.0 + drop), Label::value(stop), Anchor::Middle);
+        lowest = drop.max(lowest);
     }
     for (series, game) in games.iter().enumerate() {
         for (side, wall) in game.0.iter().enumerate() {
@@ -62,7 +71,7 @@ pub(in crate::render) fn thermographs(games: &[&Thermogram], extent: f64) -> Sce
         scene.text((left, top - FONT), Label::words("tax"), Anchor::Middle);
         let entry =
             |(series, game): (usize, &&Thermogram)| (Ink::series(series), Label::of(&game.1));
-        scene.legend((left, 2.6 * FONT), games.iter().enumerate().map(entry));
+        scene.legend((left, lowest + 2.6 * FONT), games.iter().enumerate().map(entry));
     }
     scene
 }
