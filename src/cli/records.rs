@@ -54,7 +54,7 @@ impl Hunt {
         (search.candidates, search.until) = (self.candidates, self.until);
         let watched = std::io::stdin().is_terminal() && std::io::stderr().is_terminal();
         if !watched
-            && !context.timeout.is_some()
+            && context.timeout.is_none()
             && self.candidates.is_none()
             && self.until.is_none()
         {
