@@ -107,7 +107,7 @@ fn calc_has_variables_and_helps_those_who_write_otherwise() {
             .rows("calc --input lines")
             .iter()
             .enumerate()
-            .all(|(n, row)| row["value"] == (n / 50 * 50).to_string())
+            .all(|(n, row)| row["value"] == format!("{}", n / 50 * 50))
     );
     for (line, words) in [
         ("2x3", "domineering(\"2x3\")"),
