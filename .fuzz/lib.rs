@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use gamecat::{Limits, Player, Ruleset, Value, Values};
+use gamecat::{Engine, Limits, Player, Position, Ruleset, Value, Values};
 
 /// An arena for one input, in which a hard question ends as an error.
 pub fn values() -> Values {
@@ -21,22 +21,24 @@ pub fn check_value(values: &Values, g: Value) {
 }
 
 /// If the text is a position, it prints as itself and its components have stable normal forms.
-pub fn check_position<P: Ruleset>(text: &str) {
-    let Ok(position) = text.parse::<P>() else { return };
+pub fn check_position(ruleset: &str, text: &str) {
+    let (rules, engine) = (Ruleset::named(ruleset).unwrap(), Engine::new(&Values::new()));
+    let Ok(position) = rules.parse(text) else { return };
     if position.to_string().len() > 400 || position.size() > 100 {
         return;
     }
-    let reads_back = |position: &P| {
-        let text = position.to_string();
-        assert!(text.parse::<P>().is_ok_and(|again| again == *position), "{}: {text}", P::NAME);
+    let reads_back = |position: &Position| {
+        assert!(
+            rules.parse(&position.to_string()).is_ok_and(|again| again == *position),
+            "{position:?}"
+        );
     };
     reads_back(&position);
-    position.components(&mut |component| {
-        let normal = component.normalize().0;
+    for (normal, _) in engine.normalize(&position).unwrap() {
         reads_back(&normal);
-        assert!(normal.normalize().0 == normal, "{}: {normal}", P::NAME);
-    });
-    for player in [Player::Left, Player::Right] {
-        position.moves(player, &mut |_| Ok(())).expect("nothing refuses a move");
+        assert_eq!(engine.normalize(&normal).unwrap()[0].0, normal);
+    }
+    for player in Player::BOTH {
+        position.moves(player).expect("nothing refuses a move");
     }
 }

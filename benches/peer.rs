@@ -10,7 +10,7 @@ mod support;
 use std::collections::HashMap;
 use std::path::Path;
 
-use gamecat::{Domineering, Ruleset, Values};
+use gamecat::{Ruleset, Values};
 use support::{GAMECAT, arguments, run, typical};
 
 const REGIONS: &str = "regions to 13 squares";
@@ -30,7 +30,7 @@ const WORK: [(&str, &str); 9] = [
 /// Every region of up to 13 squares that fits 8×8, which is as far as some peers go.
 fn regions() -> String {
     let all = (2..=13)
-        .flat_map(|size| Domineering::regions(size).unwrap())
+        .flat_map(|size| Ruleset::default().regions(size).unwrap())
         .map(|region| format!("{region}\n"));
     all.filter(|line| line.find(['|', '\n']) <= Some(8) && line.matches('|').count() < 8).collect()
 }

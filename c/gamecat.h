@@ -61,7 +61,7 @@ int gamecat_open(const char *ruleset, const char *const *paths, size_t count, co
 int gamecat_close(gamecat_handle handle);
 
 /* Limits the seconds of each later call, and the bytes of the handle's tables. 0 is the default: no
- * timeout, and three quarters of the machine's memory. Calls that overlap share the latest clock. */
+ * timeout, and three quarters of the machine's memory. */
 int gamecat_limit(gamecat_handle handle, double seconds, uint64_t bytes);
 
 /* The largest size up to which one of the catalogues has every region. */

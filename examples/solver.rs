@@ -4,12 +4,13 @@
 //!
 //! Run it twice: the second time it computes nothing.
 
-use gamecat::{AnyRules, Engine, Outcome, Part, Question, Result, Statistics, Values};
+use gamecat::store::Statistics;
+use gamecat::{Engine, Outcome, Part, Question, Result, Ruleset, Values};
 
 /// Who wins, and what the catalogue did for the search.
 fn solve(path: &str, board: &str) -> Result<(Option<Outcome>, Statistics)> {
     let engine = Engine::new(&Values::new()).grow(path)?;
-    let board = Part::Position(AnyRules::default().parse(board)?);
+    let board = Part::Position(Ruleset::default().parse(board)?);
     let solution = engine.solve(&Question::new([board]).reach(12))?;
     engine.flush()?;
     Ok((solution.outcome(), engine.statistics()))

@@ -6,12 +6,12 @@
 //!     cargo run --release --example toads_and_frogs -- toads.db
 
 use std::fmt;
-use std::str::FromStr;
 
-use gamecat::{
-    Builder, Catalogue, Error, ErrorKind, Evaluator, Player, Report, Result, Ruleset, Strategy,
-    Sweep, Values,
-};
+use gamecat::engine::Playouts;
+use gamecat::jobs::{Builder, Enumeration, Sweep};
+use gamecat::play::{Strategy, Style};
+use gamecat::store::Report;
+use gamecat::{Engine, Error, ErrorKind, Player, Result, Rules, Ruleset, Values};
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 struct Row(Vec<u8>);
@@ -41,39 +41,46 @@ impl Row {
     }
 }
 
-impl Ruleset for Row {
-    const NAME: &'static str = "toads-and-frogs";
+struct ToadsAndFrogs;
 
-    fn moves(&self, player: Player, visit: &mut impl FnMut(Self) -> Result<()>) -> Result<()> {
-        match player {
-            Player::Left => self.toad_moves().try_for_each(visit),
-            Player::Right => self.mirrored().toad_moves().try_for_each(|row| visit(row.mirrored())),
-        }
+impl Rules for ToadsAndFrogs {
+    type Position = Row;
+
+    fn name(&self) -> &str {
+        "my-toads-and-frogs"
     }
 
-    fn size(&self) -> usize {
-        self.0.len()
-    }
-
-    // The last two are optional: one halves the catalogue, and the other allows enumeration.
-    fn negative(&self) -> Option<Self> {
-        Some(self.mirrored())
-    }
-
-    fn regions(size: usize) -> Result<Vec<Self>> {
-        let longer = |row: &Self| b"TF.".map(|square| Self([&row.0[..], &[square]].concat()));
-        Ok((0..size).fold(vec![Self(Vec::new())], |rows, _| rows.iter().flat_map(longer).collect()))
-    }
-}
-
-impl FromStr for Row {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
+    fn parse(&self, text: &str) -> Result<Row> {
         match text.chars().find(|square| !"TF.".contains(*square)) {
             Some(other) => Err(Error::new(ErrorKind::Input, format!("{other:?} is not T, F or ."))),
-            None => Ok(Self(text.into())),
+            None => Ok(Row(text.into())),
         }
+    }
+
+    fn moves(
+        &self,
+        row: &Row,
+        player: Player,
+        visit: &mut impl FnMut(Row) -> Result<()>,
+    ) -> Result<()> {
+        match player {
+            Player::Left => row.toad_moves().try_for_each(visit),
+            Player::Right => row.mirrored().toad_moves().try_for_each(|row| visit(row.mirrored())),
+        }
+    }
+
+    fn size(&self, row: &Row) -> usize {
+        row.0.len()
+    }
+
+    // The last two methods are optional: one halves the catalogue, and the other allows enumeration.
+    fn negative(&self, row: &Row) -> Result<Option<Row>> {
+        Ok(Some(row.mirrored()))
+    }
+
+    fn regions(&self, size: usize) -> Result<Vec<Row>> {
+        let longer = |row: &Row| b"TF.".map(|square| Row([&row.0[..], &[square]].concat()));
+        Ok((0..size).fold(vec![Row(Vec::new())], |rows, _| rows.iter().flat_map(longer).collect()))
     }
 }
 
@@ -90,16 +97,18 @@ fn main() -> Result<()> {
 }
 
 fn survey(path: &str) -> Result<String> {
-    let values = Values::new();
-    let row: Row = "T.TFF".parse()?;
-    let g = Evaluator::new(&values).value(&row)?;
+    let (values, rules) = (Values::new(), Ruleset::new(ToadsAndFrogs));
+    let (engine, row) = (Engine::new(&values), rules.parse("T.TFF")?);
+    let (g, _) = engine.value(&row)?;
 
-    let mut builder = Builder::open(path, &values)?;
-    builder.enumerate::<Row>(7)?;
-    builder.sweep(&Sweep::<Row>::new("toads", Strategy::Random).board("TT..FF".parse()?, 200))?;
+    let mut builder = Builder::open(&engine, path)?;
+    builder.enumerate(&Enumeration::new(&rules, 7))?;
+    let games = Playouts::new().board(rules.parse("TT..FF")?, 200);
+    builder.play(&Sweep::new("toads", Style::new(Strategy::Random), games))?;
 
-    let catalogue = Catalogue::open(path)?;
-    assert_eq!(catalogue.probe(&values, &row)?, Some(g));
+    let engine = engine.read(path)?;
+    assert_eq!(engine.probe(&row)?, Some(g));
+    let catalogue = builder.catalogue();
     let mut lines = format!("{row} is worth {}. Play most often meets:\n", values.text(g)?);
     let commonest = catalogue.report(&Report::new("frequency")?.sweep("toads").top(5))?;
     for at in 0..commonest.rows.len() {

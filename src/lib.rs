@@ -1,30 +1,87 @@
 //! Exact values of combinatorial games, and catalogues of them in one SQLite file.
 //!
-//! A position falls apart into components, each has a canonical value, and values add.
+//! A position falls apart into components, each component has a canonical value, and values add.
+//! An [`Engine`] computes those values, looks them up in catalogues, and solves sums.
 //!
-//! # Computing a value
+//! # The value of a position
 //!
 //! ```
-//! use gamecat::{Domineering, Evaluator, Outcome, Values};
+//! use gamecat::{Engine, Outcome, Values};
 //!
 //! let values = Values::new();
-//! let g = Evaluator::<Domineering>::new(&values).value(&"2x3".parse()?)?;
+//! let engine = Engine::new(&values).read("catalogues/standard.db")?;
+//! let (g, _source) = engine.value(&engine.rules("domineering")?.parse("2x3")?)?;
 //! assert_eq!(g, values.parse("{2|-1/2}")?);
 //! assert_eq!(values.outcome(g), Outcome::Next);
 //! # Ok::<(), gamecat::Error>(())
 //! ```
 //!
+//! # Who wins a sum
+//!
+//! ```
+//! use gamecat::{Engine, Outcome, Question, Ruleset, Values};
+//!
+//! let engine = Engine::new(&Values::new());
+//! let sum = engine.sum("5x5 clobber=xoxo -1/2", &Ruleset::default())?;
+//! assert_eq!(engine.solve(&Question::new(sum))?.outcome(), Some(Outcome::Right));
+//! # Ok::<(), gamecat::Error>(())
+//! ```
+//!
+//! # A game of your own
+//!
+//! [`Rules`] has four required methods. Its other hooks make a game faster, or let it be
+//! enumerated and drawn. A game on a grid may need no code at all: see [`Ruleset::from_toml`].
+//!
+//! ```
+//! use gamecat::{Engine, Error, ErrorKind, Player, Result, Rules, Ruleset, Values};
+//!
+//! /// Left takes one counter from a heap, and Right takes two.
+//! struct OneOrTwo;
+//!
+//! impl Rules for OneOrTwo {
+//!     type Position = u32;
+//!
+//!     fn name(&self) -> &str {
+//!         "one-or-two"
+//!     }
+//!
+//!     fn parse(&self, text: &str) -> Result<u32> {
+//!         text.parse().map_err(|_| Error::new(ErrorKind::Input, "a heap is a whole number"))
+//!     }
+//!
+//!     fn size(&self, heap: &u32) -> usize {
+//!         *heap as usize
+//!     }
+//!
+//!     fn moves(
+//!         &self,
+//!         heap: &u32,
+//!         player: Player,
+//!         visit: &mut impl FnMut(u32) -> Result<()>,
+//!     ) -> Result<()> {
+//!         let taken = if player == Player::Left { 1 } else { 2 };
+//!         heap.checked_sub(taken).map_or(Ok(()), visit)
+//!     }
+//! }
+//!
+//! let values = Values::new();
+//! let heap = Ruleset::new(OneOrTwo).parse("2")?;
+//! assert_eq!(values.text(Engine::new(&values).value(&heap)?.0)?, "{1|0}");
+//! # Ok::<(), gamecat::Error>(())
+//! ```
+//!
 //! # Where to go from here
 //!
-//! | to | use |
+//! | to | see |
 //! |---|---|
-//! | add, compare, cool and print values | [`Values`] |
-//! | do what a command does, in any game | [`Engine`], [`AnyRules`], [`Position`] |
-//! | look values up in a file, or query it | [`Catalogue`], [`Report`] |
-//! | fill a file | [`Builder`] |
-//! | draw a position, a thermograph or a tree | [`Picture`] |
-//! | bring a game of your own | [`Rules`], with [`Reductions`], [`Bounds`] and [`Geometry`] |
-//! | let a type stand for the game | [`Ruleset`], [`Evaluator`], [`Oracle`], [`Sweep`] |
+//! | add, compare, cool and print values | [`value`] |
+//! | state a game | [`rules`] |
+//! | evaluate, solve, play and probe | [`engine`] |
+//! | open a catalogue | [`store`] |
+//! | fill, query, merge, ship and verify catalogues | [`jobs`] |
+//! | tabulate families and run studies | [`analysis`] |
+//! | search for record regions | [`search`] |
+//! | draw a position, a thermograph or a tree | [`render`] |
 //!
 //! The default feature `cli` is the command line. A library user can leave it out.
 
@@ -34,51 +91,31 @@
 #[cfg(feature = "cli")]
 extern crate self as gamecat;
 
+pub mod analysis;
 #[cfg(feature = "cli")]
 mod cli;
-mod engine;
+#[cfg(test)]
+mod differential;
+pub mod engine;
 mod error;
 mod eval;
 mod games;
-mod hunt;
-mod jobs;
-mod platform;
-mod play;
-mod render;
-mod rules;
+pub mod jobs;
+pub mod play;
+pub mod render;
+pub mod rules;
+pub mod search;
 mod solve;
-mod store;
-mod study;
-mod text;
-#[cfg(test)]
-mod twins;
-mod typed;
-mod value;
+pub mod store;
+pub mod util;
+pub mod value;
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::{main as run_command_line, run as run_with_arguments};
-pub use engine::{
-    Answer, AnyRules, Engine, Filter, Move, Opponent, Page, Part, Playouts, Position, Prober,
-    Question, Region, Solution, Source, Statistics,
-};
+pub use engine::{Engine, Part, Position, Question, Ruleset};
 pub use error::{Error, ErrorKind, Result};
-pub use hunt::{Goal, Method, Record, Search};
-pub use jobs::{AnySweep, Builder, Enumeration, Import, Recipe, Shipment};
-pub use platform::budget::{Limits, checkpoint};
-pub use platform::progress::Progress;
-pub use play::{Strategy, Style};
-pub use render::Picture;
-pub use rules::{
-    Bounds, Bridge, Estimate, Fit, Geometry, Glance, Layout, Medium, Player, Reductions, Regions,
-    Rest, Rules,
-};
-pub use store::{Catalogue, Report, Shard, Symmetry};
-pub use study::{Boundary, Family, Period, Population, Series, Studies};
-pub use text::input::{Entry, Input};
-pub use text::rows::{Cell, Sink, Table};
-pub use typed::{
-    Amazons, Clobber, Col, Cutcake, Domineering, Evaluator, Konane, Loaded, NodeKayles, Oracle,
-    Ruleset, Snort, Sweep,
-};
-pub use value::{Class, Outcome, Rational, Thermograph, Uptimal, Value, Values, parse_number};
+pub use rules::{Player, Rules};
+pub use store::Catalogue;
+pub use util::Limits;
+pub use value::{Outcome, Value, Values};

@@ -3,9 +3,7 @@
 use gamecat_fuzz::check_position;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    check_position::<gamecat::Domineering>(text);
-    check_position::<gamecat::Konane>(text);
-    check_position::<gamecat::Amazons>(text);
-    check_position::<gamecat::Clobber>(text);
-    check_position::<gamecat::Cutcake>(text);
+    for ruleset in ["domineering", "konane", "amazons", "clobber", "nogo", "cutcake"] {
+        check_position(ruleset, text);
+    }
 });

@@ -4,7 +4,7 @@ use std::hint::black_box;
 use std::path::Path;
 use std::time::Instant;
 
-use gamecat::{Catalogue, Domineering, Evaluator, Result, Ruleset, Value, Values};
+use gamecat::{Engine, Position, Result, Ruleset, Value, Values};
 
 use crate::support::{self, GAMECAT, Run, run, typical};
 use crate::timing::{on_two_threads, once, time};
@@ -42,9 +42,10 @@ pub fn sweeps(folder: &Path) {
 pub fn probes(folder: &Path) -> Result<()> {
     once(folder, "enumerate work.db --reach 12");
     once(folder, "ship work.db shipped.db");
-    let (values, catalogue) = (Values::new(), Catalogue::open(folder.join("shipped.db"))?);
-    let (loaded, regions) = (catalogue.load(&values)?, Domineering::regions(12)?);
-    let rate = |name, rounds: usize, probe: &dyn Fn(&Domineering) -> Result<Option<Value>>| {
+    let (rules, engine) =
+        (Ruleset::default(), Engine::new(&Values::new()).read(folder.join("shipped.db"))?);
+    let (prober, regions) = (engine.prober(&rules)?, rules.regions(12)?);
+    let rate = |name, rounds: usize, probe: &dyn Fn(&Position) -> Result<Option<Value>>| {
         let began = Instant::now();
         for region in regions.iter().cycle().take(rounds * regions.len()) {
             black_box(probe(region).unwrap().unwrap());
@@ -52,8 +53,9 @@ pub fn probes(folder: &Path) -> Result<()> {
         let rate = (rounds * regions.len()) as f64 / began.elapsed().as_secs_f64();
         println!("{rate:12.0} probes a second of regions of 12 squares, {name}");
     };
-    rate("from the file", 20, &|region| catalogue.probe(&values, region));
-    rate("loaded", 200, &|region| loaded.probe(region));
+    rate("from the file", 1, &|region| prober.position(region));
+    prober.load()?;
+    rate("loaded", 200, &|region| prober.position(region));
     Ok(())
 }
 
@@ -61,10 +63,10 @@ pub fn probes(folder: &Path) -> Result<()> {
 fn temperatures(folder: &Path) -> Result<()> {
     let whole = time(folder, "enumerate new.db --reach 13 --threads 1").seconds;
     let (values, mut games) = (Values::new(), Vec::new());
-    let evaluator = Evaluator::new(&values);
+    let engine = Engine::new(&values);
     for size in 2..=13 {
-        for region in Domineering::regions(size)? {
-            games.push(evaluator.value(&region)?);
+        for region in Ruleset::default().regions(size)? {
+            games.push(engine.value(&region)?.0);
         }
     }
     let began = Instant::now();

@@ -1,7 +1,6 @@
 //! The figures of `docs/performance.md`, but for those beside `cgt`.
 //!
 //!     cargo bench --bench scale -- [WORD…]
-//!     cargo bench --bench scale -- earlier path/to/an/earlier/gamecat
 //!     cargo bench --bench scale -- igsolve path/to/igsolve
 //!
 //! With no word it runs all of `WORDS`, which takes about half an hour, 3 GB of memory and of disk,
@@ -40,11 +39,6 @@ fn main() -> gamecat::Result<()> {
             "probes" => files::probes(folder)?,
             "shards" => files::shards(folder),
             "enumerate" => files::enumerate(folder)?,
-            "earlier" => {
-                let program = program();
-                values::earlier(folder, &program);
-                solver::earlier(folder, &program);
-            }
             "igsolve" => solver::igsolve(folder, &program()),
             _ => panic!("there is no benchmark {word}"),
         }

@@ -70,20 +70,6 @@ pub fn savings(folder: &Path) {
     }
 }
 
-/// No flags against an earlier release at its best, with one catalogue for both.
-pub fn earlier(folder: &Path, program: &str) {
-    for (at, (ruleset, position, scope)) in SUMS.into_iter().enumerate() {
-        run(folder, program, &format!("enumerate {at}.db --ruleset {ruleset} {scope}"));
-        let plain = solving(ruleset, position);
-        let line = format!("{plain} --catalogue {at}.db");
-        let (now, before) = (time(folder, &line), afresh(folder, program, &(line + " --reach 0")));
-        assert_eq!(field(&now, "left_wins_first"), field(&before, "left_wins_first"));
-        let unaided = (ruleset == "amazons").then(|| afresh(folder, program, &plain).seconds);
-        let best = unaided.into_iter().fold(before.seconds, f64::min);
-        println!("    {:.1} times as fast as before", best / now.seconds);
-    }
-}
-
 pub fn igsolve(folder: &Path, program: &str) {
     for (rows, columns) in [(5, 7), (4, 9), (3, 13)] {
         let line = format!("--tt_size 1 cram -r {rows} -c {columns}");

@@ -5,7 +5,8 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{OnceLock, PoisonError};
 
 use crossbeam_utils::sync::ShardedLock;
-use gamecat::{AnyRules, Engine, Error, ErrorKind, Prober, Value};
+use gamecat::engine::Prober;
+use gamecat::{Engine, Error, ErrorKind, Ruleset, Value};
 
 use crate::calls::{Failure, Status, misuse};
 
@@ -14,7 +15,7 @@ const SLOTS: usize = 1024;
 
 pub(crate) struct Session {
     pub(crate) engine: Engine,
-    pub(crate) rules: AnyRules,
+    pub(crate) rules: Ruleset,
     pub(crate) prober: Prober,
     pub(crate) is_timed: AtomicBool,
 }
@@ -48,10 +49,11 @@ impl Session {
         let slot = OPEN[handle as usize % SLOTS].get().ok_or_else(unknown)?;
         let slot = slot.read().unwrap_or_else(PoisonError::into_inner);
         let (_, session) = slot.as_ref().filter(|open| open.0 == handle).ok_or_else(unknown)?;
-        if session.is_timed.load(Relaxed) {
-            session.engine.values().restart_clock();
+        // Reading the clock would slow every probe, so it is read only under a timeout.
+        match session.is_timed.load(Relaxed) {
+            true => session.engine.values().timed(|| work(session)),
+            false => work(session),
         }
-        work(session)
     }
 
     pub(crate) fn take(handle: u64) -> Status<Box<Self>> {

@@ -8,7 +8,8 @@ use std::ffi::{c_char, c_int};
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use gamecat::{Engine, Limits, Outcome, Position, Rational, Result, Value, Values};
+use gamecat::value::Rational;
+use gamecat::{Engine, Limits, Outcome, Position, Result, Value, Values};
 
 use calls::{MISSING, OK, Out, Status, Text, array, guarded, misuse};
 use handles::Session;

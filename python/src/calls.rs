@@ -7,7 +7,8 @@ use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
-use gamecat::{Engine, Error, ErrorKind, Limits, Progress, Values};
+use gamecat::util::Progress;
+use gamecat::{Engine, Error, ErrorKind, Limits, Values};
 use parking_lot::Mutex;
 use pyo3::exceptions::{
     PyException, PyFileNotFoundError, PyMemoryError, PyOSError, PyOverflowError, PyTimeoutError,
@@ -58,7 +59,7 @@ pub(crate) fn carried(raised: PyErr) -> Error {
 static STOPPING: AtomicBool = AtomicBool::new(false);
 
 /// How often a long call takes the lock back to look for signals.
-const PATIENCE: Duration = Duration::from_millis(50);
+const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
 
 thread_local! {
     /// When this thread next looks for signals, if Python is waiting on it.
@@ -69,7 +70,7 @@ thread_local! {
 fn is_stopping() -> bool {
     if NEXT_LOOK.get().is_some_and(|due| Instant::now() >= due) {
         let raised = Python::attach(|py| py.check_signals()).err();
-        NEXT_LOOK.set(raised.is_none().then(|| Instant::now() + PATIENCE));
+        NEXT_LOOK.set(raised.is_none().then(|| Instant::now() + SIGNAL_INTERVAL));
         STOPPING.fetch_or(raised.is_some(), SeqCst);
         RAISED.set(raised);
     }
@@ -81,24 +82,26 @@ pub(crate) fn compute<T: Send>(
     py: Python<'_>,
     work: impl Fn() -> gamecat::Result<T> + Sync,
 ) -> PyResult<T> {
-    VALUES.restart_clock();
     let done = py.detach(|| {
-        loop {
-            NEXT_LOOK.set(Some(Instant::now() + PATIENCE));
-            let result = work();
-            NEXT_LOOK.set(None);
-            if let Some(raised) = RAISED.take() {
-                STOPPING.store(false, SeqCst);
-                return Err(raised);
-            }
-            match result {
-                // Another thread's call was interrupted. This one resumes from the memo.
-                Err(cause) if cause.kind() == ErrorKind::Interrupted => {
-                    std::thread::sleep(PATIENCE)
+        VALUES.timed(|| {
+            loop {
+                // A class's method may call back into the module, inside another call.
+                let outer = NEXT_LOOK.replace(Some(Instant::now() + SIGNAL_INTERVAL));
+                let result = work();
+                NEXT_LOOK.set(outer);
+                if let Some(raised) = RAISED.take() {
+                    STOPPING.store(false, SeqCst);
+                    return Err(raised);
                 }
-                result => return result.map_err(exception),
+                match result {
+                    // Another thread's call was interrupted. This one resumes from the memo.
+                    Err(cause) if cause.kind() == ErrorKind::Interrupted => {
+                        std::thread::sleep(SIGNAL_INTERVAL)
+                    }
+                    result => return result.map_err(exception),
+                }
             }
-        }
+        })
     });
     let notes = std::mem::take(&mut *NOTES.lock());
     for note in notes.into_iter().flat_map(CString::new) {

@@ -4,33 +4,46 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use gamecat::{
-    AnyRules, AnySweep, Builder, Engine, Enumeration, Filter, Playouts, Rational, Report, Result,
-    Shipment, Style, Table,
-};
+use gamecat::engine::Playouts;
+use gamecat::jobs::{self, Builder, Enumeration, Filter, Shipment, Sweep};
+use gamecat::play::Style;
+use gamecat::store::Report;
+use gamecat::util::Table;
+use gamecat::value::Rational;
+use gamecat::{Engine, Result, Ruleset};
 use parking_lot::RwLock;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
-use crate::calls::{CatalogueError, ENGINE, VALUES, compute};
+use crate::calls::{CatalogueError, ENGINE, VALUES, compute, helper};
 use crate::game::{Made, read};
 use crate::rows::{self, Rows, dict};
-use crate::rulesets::{Ruleset, Text};
+use crate::rulesets::{Given, Text};
 
 /// A catalogue file, open for one ruleset. Threads can share it.
 #[pyclass(frozen, module = "gamecat")]
 pub(crate) struct Catalogue {
     path: PathBuf,
-    rules: AnyRules,
+    rules: Ruleset,
     writable: bool,
     /// `None` once it is closed. Its last catalogue is this file.
     engine: RwLock<Option<Arc<Engine>>>,
 }
 
+fn closed() -> PyErr {
+    PyValueError::new_err("this catalogue is closed")
+}
+
 impl Catalogue {
     fn engine(&self) -> PyResult<Arc<Engine>> {
-        self.engine.read().clone().ok_or_else(|| PyValueError::new_err("this catalogue is closed"))
+        if self.rules.has_changed() {
+            let (name, path) = (self.rules.name(), self.path.display());
+            return Err(CatalogueError::new_err(format!(
+                "{name} no longer plays by the rules that it had when {path} was opened"
+            )));
+        }
+        self.engine.read().clone().ok_or_else(closed)
     }
 
     fn check_writable(&self) -> PyResult<()> {
@@ -63,7 +76,7 @@ impl Catalogue {
         job: impl Fn(&mut Builder) -> Result<()> + Sync,
     ) -> PyResult<()> {
         self.check_writable()?;
-        self.with_file(py, |engine, file| job(&mut engine.builder(file.location()?)?))
+        self.with_file(py, |engine, file| job(&mut Builder::open(engine, file.location()?)?))
     }
 }
 
@@ -72,19 +85,20 @@ impl Catalogue {
     /// Opens a catalogue. A writable one is made if there is none. The files beneath it are
     /// looked in too, and never changed.
     #[staticmethod]
-    #[pyo3(signature = (path, ruleset = Ruleset::default(), *, writable = false, beneath = Vec::new()))]
+    #[pyo3(signature = (path, ruleset = Given::default(), *, writable = false, beneath = Vec::new()))]
     fn open(
         py: Python<'_>,
         path: PathBuf,
-        ruleset: Ruleset,
+        ruleset: Given,
         writable: bool,
         beneath: Vec<PathBuf>,
     ) -> PyResult<Self> {
+        let class = matches!(ruleset, Given::Class(_)).then(|| ruleset.rules(py)).transpose()?;
         let (rules, engine) = compute(py, || {
             let mut engine = beneath.iter().try_fold(ENGINE.renewed(&VALUES), Engine::read)?;
             let rules = match &ruleset {
-                Ruleset::Named(name) => engine.rules_among(name, &[&path])?,
-                Ruleset::Class(rules) => rules.clone(),
+                Given::Named(name) => engine.rules_among(name, &[&path])?,
+                Given::Class(_) => class.clone().expect("a class has rules"),
             };
             engine = engine.with_rules(rules.clone());
             Ok((rules, if writable { engine.grow(&path) } else { engine.read(&path) }?))
@@ -101,12 +115,18 @@ impl Catalogue {
     /// The value of a position. Components that are not stored are computed and kept.
     fn grow(&self, py: Python<'_>, position: Text) -> PyResult<Made> {
         let engine = self.check_writable().and_then(|()| self.engine())?;
-        compute(py, || engine.value(&position.position(&self.rules)?)).map(|(g, _)| Made(g))
+        let is_worker = helper(py, "is_worker")?.call0()?.is_truthy()?;
+        compute(py, || {
+            let (g, _) = engine.value(&position.position(&self.rules)?)?;
+            // A worker process ends without running any finalizer, so no row may be left waiting.
+            if is_worker { engine.flush().map(|()| Made(g)) } else { Ok(Made(g)) }
+        })
     }
 
     /// Writes what `grow` has computed. Closing does so too.
     fn flush(&self, py: Python<'_>) -> PyResult<()> {
-        self.with_file(py, |_, _| Ok(()))
+        let engine = self.engine.read().clone().ok_or_else(closed)?;
+        compute(py, || engine.flush())
     }
 
     /// Flushes and lets go of the file. Closing twice does no harm.
@@ -120,8 +140,9 @@ impl Catalogue {
     fn enumerate(&self, py: Python<'_>, reach: u32, r#box: Option<&str>) -> PyResult<()> {
         self.build(py, |builder| {
             let fit = r#box.map(str::parse).transpose()?;
-            builder
-                .run(&fit.into_iter().fold(Enumeration::new(&self.rules, reach), Enumeration::fit))
+            builder.enumerate(
+                &fit.into_iter().fold(Enumeration::new(&self.rules, reach), Enumeration::fit),
+            )
         })
     }
 
@@ -142,7 +163,7 @@ impl Catalogue {
         self.build(py, |builder| {
             let playouts = Playouts::parse(&self.rules, boards, Some(games))?.seed(seed);
             let style = Style::new(player.parse()?).reach(reach);
-            builder.play(&AnySweep::new(name.unwrap_or(player), style, playouts).evaluate(evaluate))
+            builder.play(&Sweep::new(name.unwrap_or(player), style, playouts).evaluate(evaluate))
         })
     }
 
@@ -171,7 +192,7 @@ impl Catalogue {
             (filter.value, filter.max_size, filter.limit) = (value, max_size, limit);
             (filter.temperature, filter.min_temperature) = (temperature, min_temperature);
             (filter.reduced, filter.atomic_weight) = (reduced, weight);
-            engine.find(file, &filter, &mut |region| {
+            jobs::find(engine, file, &filter, &mut |region| {
                 found.push(region);
                 Ok(())
             })?;
@@ -186,7 +207,7 @@ impl Catalogue {
     /// A line for each fault in the file. A deep check also computes every value again.
     #[pyo3(signature = (*, deep = false))]
     fn verify(&self, py: Python<'_>, deep: bool) -> PyResult<Vec<String>> {
-        self.with_file(py, |engine, file| engine.verify(file, deep))
+        self.with_file(py, |engine, file| jobs::verify(engine, file, deep))
     }
 
     /// Writes one compact file to publish, and its SHA-256.
@@ -208,14 +229,14 @@ impl Catalogue {
         shipment.packed = packed;
         (shipment.reach, shipment.top, shipment.index, shipment.force) = (reach, top, index, force);
         (shipment.description, shipment.licence) = (description, licence);
-        self.with_file(py, |engine, file| engine.ship(file, &out, &shipment))
+        self.with_file(py, |engine, file| jobs::ship(engine, file, &out, &shipment))
     }
 
     /// Adds other catalogues to this one.
     #[pyo3(signature = (*inputs))]
     fn merge(&self, py: Python<'_>, inputs: Vec<PathBuf>) -> PyResult<()> {
         self.check_writable()?;
-        self.with_file(py, |engine, file| engine.merge(file.location()?, &inputs))
+        self.with_file(py, |engine, file| jobs::merge(engine, file.location()?, &inputs))
     }
 
     /// How many components were found, were missing, and were computed.
@@ -246,7 +267,7 @@ impl Catalogue {
             let report = entries.into_iter().fold(report, Report::entries);
             let report = targets.as_deref().into_iter().fold(report, Report::targets);
             let mut table = Table::default();
-            engine.report(file, &report, &mut table).map(|()| table)
+            jobs::report(engine, file, &report, &mut table).map(|()| table)
         })?;
         rows::of_table(this.py(), &table)
     }

@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 use std::fmt;
 
-use gamecat::{Error, ErrorKind, Player, Result, Rules, checkpoint};
+use gamecat::util::checkpoint;
+use gamecat::{Error, ErrorKind, Player, Result, Rules};
 use parking_lot::Mutex;
 use pyo3::prelude::*;
 use pyo3::types::PyType;
@@ -19,14 +20,14 @@ pub(crate) struct Class {
     name: String,
     definition: String,
     /// Components that play never comes back to without getting smaller than the size beside them.
-    passing: Mutex<HashSet<(usize, Spelt)>>,
+    passing: Mutex<HashSet<(usize, Spelled)>>,
 }
 
 /// An instance is made again from its text whenever it is needed, so no Python object is kept.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, FromPyObject)]
-pub(crate) struct Spelt(String, usize);
+pub(crate) struct Spelled(String, usize);
 
-impl fmt::Display for Spelt {
+impl fmt::Display for Spelled {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0)
     }
@@ -38,13 +39,18 @@ impl Class {
         Ok(Self { class: class.clone().unbind(), name, definition, passing: Mutex::default() })
     }
 
-    fn parts(&self, position: &Spelt) -> Result<Vec<Spelt>> {
+    /// Whether a catalogue would know the two by the same name and version.
+    pub(crate) fn is_named_as(&self, other: &Self) -> bool {
+        (&self.name, &self.definition) == (&other.name, &other.definition)
+    }
+
+    fn parts(&self, position: &Spelled) -> Result<Vec<Spelled>> {
         Ok(self.ask("components", &position.0, None)?.unwrap_or_else(|| vec![position.clone()]))
     }
 
     /// Refuses a position from which play can go round without getting smaller than `floor`. Any
     /// circle has a smallest position, so only moves that do not shrink one need this search.
-    fn check_ending(&self, start: &Spelt, floor: usize) -> Result<()> {
+    fn check_ending(&self, start: &Spelled, floor: usize) -> Result<()> {
         // One that is met again before the search has left it is on a circle.
         let mut met = HashSet::new();
         let mut open = Vec::from_iter(self.parts(start)?.into_iter().map(|part| (part, false)));
@@ -79,7 +85,12 @@ impl Class {
     }
 
     /// The positions that one of the class's methods gives, or `None` if it has no such method.
-    fn ask(&self, method: &str, text: &str, player: Option<Player>) -> Result<Option<Vec<Spelt>>> {
+    fn ask(
+        &self,
+        method: &str,
+        text: &str,
+        player: Option<Player>,
+    ) -> Result<Option<Vec<Spelled>>> {
         let player = player.map(|player| player.to_string());
         Python::attach(|py| {
             helper(py, "ask")?.call1((&self.class, method, text, player))?.extract()
@@ -89,7 +100,7 @@ impl Class {
 }
 
 impl Rules for Class {
-    type Position = Spelt;
+    type Position = Spelled;
 
     fn name(&self) -> &str {
         &self.name
@@ -99,20 +110,25 @@ impl Rules for Class {
         Some(&self.definition)
     }
 
-    fn parse(&self, text: &str) -> Result<Spelt> {
+    fn parse(&self, text: &str) -> Result<Spelled> {
         Python::attach(|py| helper(py, "spell")?.call1((&self.class, text))?.extract())
             .map_err(carried)
     }
 
-    fn size(&self, position: &Spelt) -> usize {
+    /// Any text may be a position, even one that looks like a number.
+    fn claims(&self, _: &str) -> bool {
+        true
+    }
+
+    fn size(&self, position: &Spelled) -> usize {
         position.1
     }
 
     fn moves(
         &self,
-        position: &Spelt,
+        position: &Spelled,
         player: Player,
-        visit: &mut impl FnMut(Spelt) -> Result<()>,
+        visit: &mut impl FnMut(Spelled) -> Result<()>,
     ) -> Result<()> {
         for after in self.ask("moves", &position.0, Some(player))?.into_iter().flatten() {
             if after.1 >= position.1 {
@@ -125,22 +141,22 @@ impl Rules for Class {
 
     fn components(
         &self,
-        position: &Spelt,
-        visit: &mut impl FnMut(Spelt) -> Result<()>,
+        position: &Spelled,
+        visit: &mut impl FnMut(Spelled) -> Result<()>,
     ) -> Result<()> {
         self.parts(position)?.into_iter().try_for_each(visit)
     }
 
-    fn oriented(&self, component: &Spelt) -> Result<Spelt> {
+    fn oriented(&self, component: &Spelled) -> Result<Spelled> {
         let images = self.ask("images", &component.0, None)?.into_iter().flatten();
         Ok(images.fold(component.clone(), Ord::min))
     }
 
-    fn negative(&self, component: &Spelt) -> Result<Option<Spelt>> {
+    fn negative(&self, component: &Spelled) -> Result<Option<Spelled>> {
         Ok(self.ask("negative", &component.0, None)?.and_then(|mut only| only.pop()))
     }
 
-    fn regions(&self, size: usize) -> Result<Vec<Spelt>> {
+    fn regions(&self, size: usize) -> Result<Vec<Spelled>> {
         Python::attach(|py| helper(py, "regions")?.call1((&self.class, size))?.extract())
             .map_err(carried)
     }

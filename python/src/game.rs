@@ -3,13 +3,14 @@
 use std::cmp::Ordering;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use gamecat::{Class, Rational, Result, Value, Values};
+use gamecat::value::{Class, Rational};
+use gamecat::{Result, Value, Values};
 use pyo3::basic::CompareOp;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyString, PyType};
 
-use crate::calls::{VALUES, compute, exception};
+use crate::calls::{ENGINE, VALUES, compute, exception};
 
 /// The canonical form of a short game: `Game("{2|-1/2}")`, `Game(3)` or `Game([0], [1])`.
 ///
@@ -75,7 +76,7 @@ impl Operand {
 pub(crate) fn read(source: &Bound<'_, PyAny>) -> PyResult<Value> {
     if let Ok(text) = source.cast::<PyString>() {
         let text = text.to_cow()?;
-        return compute(source.py(), || VALUES.parse(&text));
+        return compute(source.py(), || ENGINE.value_of(&text));
     }
     match source.extract::<Game>() {
         Ok(game) => Ok(game.0),
@@ -261,12 +262,12 @@ impl Game {
     /// A picture of the game tree, to so many moves or else down to numbers, ups and nimbers.
     #[pyo3(signature = (depth = None))]
     fn tree(&self, py: Python<'_>, depth: Option<u32>) -> PyResult<Picture> {
-        compute(py, || gamecat::Picture::tree(&VALUES, self.0, depth)).map(Picture)
+        compute(py, || gamecat::render::Picture::tree(&VALUES, self.0, depth)).map(Picture)
     }
 
     /// As LaTeX mathematics, between dollar signs.
     fn latex(&self, py: Python<'_>) -> PyResult<String> {
-        Ok(gamecat::Cell::Exact(self.__str__(py)?.into()).latex())
+        Ok(gamecat::util::Cell::Exact(self.__str__(py)?.into()).latex())
     }
 
     fn __add__(&self, py: Python<'_>, other: Operand) -> PyResult<Made> {
@@ -346,7 +347,7 @@ impl Game {
 
 /// A figure, which a notebook shows.
 #[pyclass(frozen, module = "gamecat")]
-pub(crate) struct Picture(pub(crate) gamecat::Picture);
+pub(crate) struct Picture(pub(crate) gamecat::render::Picture);
 
 #[pymethods]
 impl Picture {

@@ -3,7 +3,7 @@
 mod calls;
 mod catalogue;
 mod class;
-mod desk;
+mod family;
 mod game;
 mod rows;
 mod rulesets;
@@ -13,53 +13,69 @@ use std::time::Duration;
 use gamecat::{Part, Player, Question};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::PyDict;
+use pyo3::types::{PyDict, PyInt};
 
 use calls::{ENGINE, VALUES, compute};
 use game::{Game, Made, Picture};
 use rows::{Rows, dict};
-use rulesets::{Ruleset, Text};
+use rulesets::{Given, Text};
 
 /// The value of a position. What is computed is remembered, so related positions come quickly.
 #[pyfunction]
-#[pyo3(signature = (position, ruleset = Ruleset::default()))]
-fn value(py: Python<'_>, position: Text, ruleset: Ruleset) -> PyResult<Made> {
+#[pyo3(signature = (position, ruleset = Given::default()))]
+fn value(py: Python<'_>, position: Text, ruleset: Given) -> PyResult<Made> {
     let rules = ruleset.rules(py)?;
     compute(py, || ENGINE.value(&position.position(&rules)?)).map(|(g, _)| Made(g))
 }
 
 /// Each legal move, with what it leaves and whether it wins or is dominated.
 #[pyfunction]
-#[pyo3(signature = (position, ruleset = Ruleset::default()))]
-fn moves(py: Python<'_>, position: Text, ruleset: Ruleset) -> PyResult<Rows<'_>> {
+#[pyo3(signature = (position, ruleset = Given::default()))]
+fn moves(py: Python<'_>, position: Text, ruleset: Given) -> PyResult<Rows<'_>> {
     let rules = ruleset.rules(py)?;
     let moves = compute(py, || ENGINE.moves(&position.position(&rules)?))?.into_iter();
-    let row = |it: gamecat::Move| {
+    let row = |it: gamecat::engine::Move| {
         let (player, after) = (it.player.to_string(), it.after.to_string());
         dict!(py; player: player, move: it.name, after: after, value: Made(it.value), wins: it.wins, dominated: it.dominated)
     };
     moves.map(row).collect()
 }
 
+/// Whether a number's digits are also how the game writes a position, as in Nim.
+fn is_a_position(number: &Bound<'_, PyAny>, rules: &gamecat::Ruleset) -> bool {
+    let (text, is_built_in) = (number.to_string(), gamecat::Ruleset::named(rules.name()).is_ok());
+    // A class claims every text, and may take any for a position, so it must also have moves there.
+    let can_move = |position: gamecat::Position| {
+        Player::BOTH
+            .iter()
+            .any(|&player| position.moves(player).is_ok_and(|moves| !moves.is_empty()))
+    };
+    rules.claims(&text) && (is_built_in || rules.parse(&text).is_ok_and(can_move))
+}
+
 /// Who wins a sum of positions and games, found by search, with winning moves.
 #[pyfunction]
-#[pyo3(signature = (*parts, ruleset = Ruleset::default(), first = None, all_moves = false))]
+#[pyo3(signature = (*parts, ruleset = Given::default(), first = None, all_moves = false))]
 fn solve<'py>(
     py: Python<'py>,
     parts: Vec<Bound<'py, PyAny>>,
-    ruleset: Ruleset,
+    ruleset: Given,
     first: Option<&str>,
     all_moves: bool,
 ) -> PyResult<Bound<'py, PyDict>> {
-    let (rules, is_class) = (ruleset.rules(py)?, matches!(ruleset, Ruleset::Class(_)));
-    let part = |given: &Bound<'_, PyAny>| match given.extract::<Text>() {
-        // A class's own notation may look like a value.
-        Ok(text) if is_class => compute(py, || text.position(&rules)).map(Part::Position),
-        Ok(text) => compute(py, || ENGINE.part(&text.0, &rules)),
-        Err(_) => game::read(given).map(Part::Value),
+    let rules = ruleset.rules(py)?;
+    let read = |given: &Bound<'_, PyAny>| match given.extract::<Text>() {
+        Ok(text) => compute(py, || ENGINE.parts(&text.text(&rules)?, &rules)),
+        Err(_) if given.is_exact_instance_of::<PyInt>() && is_a_position(given, &rules) => {
+            let name = rules.name();
+            Err(PyValueError::new_err(format!(
+                "{given} could be a position of {name} or a number; write \"{given}\" or Game({given})"
+            )))
+        }
+        Err(_) => game::read(given).map(|g| vec![Part::Value(g)]),
     };
-    let question =
-        Question::new(parts.iter().map(part).collect::<PyResult<Vec<_>>>()?).all_moves(all_moves);
+    let parts = parts.iter().map(read).collect::<PyResult<Vec<_>>>()?.concat();
+    let question = Question::new(parts).all_moves(all_moves);
     let (solution, [left, right]) = compute(py, || {
         let first = first.map(str::parse).transpose()?;
         let solution = ENGINE.solve(&first.into_iter().fold(question.clone(), Question::first))?;
@@ -84,19 +100,21 @@ fn solve<'py>(
 /// A picture of a position, with its components coloured and labelled by value; or with a `depth`,
 /// the tree of its moves. A plain one is black and white, and shows no value.
 #[pyfunction]
-#[pyo3(signature = (position, ruleset = Ruleset::default(), *, plain = false, depth = None))]
+#[pyo3(signature = (position, ruleset = Given::default(), *, plain = false, depth = None))]
 fn draw(
     py: Python<'_>,
     position: Text,
-    ruleset: Ruleset,
+    ruleset: Given,
     plain: bool,
     depth: Option<u32>,
 ) -> PyResult<Picture> {
     let rules = ruleset.rules(py)?;
     let picture = compute(py, || match (position.position(&rules)?, depth) {
-        (position, Some(depth)) => gamecat::Picture::moves(&ENGINE, &position, depth, !plain),
-        (position, None) if plain => gamecat::Picture::plain(&position),
-        (position, None) => gamecat::Picture::of(&VALUES, &position),
+        (position, Some(depth)) => {
+            gamecat::render::Picture::moves(&ENGINE, &position, depth, !plain)
+        }
+        (position, None) if plain => gamecat::render::Picture::plain(&position),
+        (position, None) => gamecat::render::Picture::of(&VALUES, &position),
     })?;
     Ok(Picture(if plain { picture.without_colour() } else { picture }))
 }
@@ -106,7 +124,7 @@ fn draw(
 #[pyo3(signature = (*games))]
 fn thermographs(py: Python<'_>, games: Vec<Game>) -> PyResult<Picture> {
     let games: Vec<_> = games.iter().map(|game| game.0).collect();
-    compute(py, || gamecat::Picture::thermographs(&VALUES, &games)).map(Picture)
+    compute(py, || gamecat::render::Picture::thermographs(&VALUES, &games)).map(Picture)
 }
 
 /// Sets the seconds that a call may take, and the bytes that gamecat's tables may hold. None is no
@@ -142,7 +160,7 @@ mod module {
     #[pymodule_export]
     use super::catalogue::Catalogue;
     #[pymodule_export]
-    use super::desk::{Members, steps};
+    use super::family::{Members, steps};
     #[pymodule_export]
     use super::game::Number;
     #[pymodule_export]
@@ -150,7 +168,9 @@ mod module {
 
     #[pymodule_init]
     fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
-        // Python's `sqlite3` module is one.
+        // The helpers note which process imported the module.
+        super::calls::helper(module.py(), "is_worker")?;
+        // Python's `sqlite3` module is a second copy of SQLite.
         gamecat::Catalogue::allow_another_sqlite();
         let rational = module.py().import("numbers")?.getattr("Rational")?;
         rational.call_method1("register", (module.py().get_type::<Number>(),)).map(drop)

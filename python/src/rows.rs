@@ -1,6 +1,6 @@
 //! Results as dictionaries.
 
-use gamecat::{Cell, Table};
+use gamecat::util::{Cell, Table};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;

@@ -1,67 +1,76 @@
 //! Rulesets and positions as Python gives them.
 
-use gamecat::{AnyRules, Position, Result};
+use gamecat::{Position, Result, Ruleset};
 use parking_lot::Mutex;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyString, PyType};
 
-use crate::calls::{ENGINE, compute, helper};
+use crate::calls::{ENGINE, carried, compute, helper};
 use crate::class::Class;
 
 /// A name, the path of a rule file, or a class.
-pub(crate) enum Ruleset {
+pub(crate) enum Given {
     Named(String),
-    Class(AnyRules),
+    Class(Py<PyType>),
 }
 
-impl Default for Ruleset {
+impl Default for Given {
     fn default() -> Self {
         Self::Named("domineering".into())
     }
 }
 
-impl<'py> FromPyObject<'_, 'py> for Ruleset {
+impl<'py> FromPyObject<'_, 'py> for Given {
     type Error = PyErr;
 
     fn extract(given: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
-        /// One for each class, so that what was computed for it is found again.
-        static CLASSES: Mutex<Vec<(Py<PyType>, AnyRules)>> = Mutex::new(Vec::new());
-        let Ok(class) = given.cast::<PyType>() else {
-            let path: std::path::PathBuf = given.extract()?;
-            return Ok(Self::Named(path.to_string_lossy().into()));
+        if let Ok(class) = given.cast::<PyType>() {
+            return Ok(Self::Class(class.to_owned().unbind()));
+        }
+        let path: std::path::PathBuf = given.extract()?;
+        Ok(Self::Named(path.to_string_lossy().into()))
+    }
+}
+
+impl Given {
+    /// Its rules as they are now. A class keeps its `Ruleset`, and with that all that was computed
+    /// for it, for as long as it plays as it did.
+    pub(crate) fn rules(&self, py: Python<'_>) -> PyResult<Ruleset> {
+        static CLASSES: Mutex<Vec<(Py<PyType>, Class, Ruleset)>> = Mutex::new(Vec::new());
+        let class = match self {
+            Self::Named(name) => return compute(py, || ENGINE.rules(name)),
+            Self::Class(class) => class,
         };
-        if let Some(known) = CLASSES.lock().iter().find(|known| known.0.is(&*class)) {
-            return Ok(Self::Class(known.1.clone()));
+        let now = Class::new(class.bind(py))?;
+        let is_same =
+            |known: &&(Py<PyType>, Class, Ruleset)| known.0.is(class) && known.1.is_named_as(&now);
+        let known = CLASSES.lock().iter().rev().find(is_same).map(|known| known.2.clone());
+        if let Some(rules) = known.filter(|rules| !rules.has_changed()) {
+            return Ok(rules);
         }
-        let rules = AnyRules::light(Class::new(&class)?);
-        CLASSES.lock().push((class.to_owned().unbind(), rules.clone()));
-        Ok(Self::Class(rules))
+        let rules = Ruleset::light(Class::new(class.bind(py))?);
+        CLASSES.lock().push((class.clone_ref(py), now, rules.clone()));
+        Ok(rules)
     }
 }
 
-impl Ruleset {
-    pub(crate) fn rules(&self, py: Python<'_>) -> PyResult<AnyRules> {
-        match self {
-            Self::Named(name) => compute(py, || ENGINE.rules(name)),
-            Self::Class(rules) => Ok(rules.clone()),
-        }
-    }
+/// A position as text, a networkx graph, or an instance of a ruleset's class.
+pub(crate) enum Text {
+    Written(String),
+    Graph(Py<PyAny>),
 }
-
-/// A position's text. A networkx graph, or an instance of a ruleset's class, gives its own.
-pub(crate) struct Text(pub(crate) String);
 
 impl<'py> FromPyObject<'_, 'py> for Text {
     type Error = PyErr;
 
     fn extract(given: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
         if given.is_instance_of::<PyString>() {
-            given.extract().map(Self)
+            given.extract().map(Self::Written)
         } else if given.hasattr("nodes")? && given.hasattr("edges")? {
-            helper(given.py(), "graph_text")?.call1((given,))?.extract().map(Self)
+            Ok(Self::Graph(given.to_owned().unbind()))
         } else if given.hasattr("moves")? {
-            given.str()?.extract().map(Self)
+            given.str()?.extract().map(Self::Written)
         } else {
             Err(PyTypeError::new_err("a position is a str, a graph or an instance of its ruleset"))
         }
@@ -69,7 +78,17 @@ impl<'py> FromPyObject<'_, 'py> for Text {
 }
 
 impl Text {
-    pub(crate) fn position(&self, rules: &AnyRules) -> Result<Position> {
-        ENGINE.position(rules, &self.0)
+    pub(crate) fn text(&self, rules: &Ruleset) -> Result<String> {
+        let write = |py: Python<'_>, graph| {
+            helper(py, "graph_text")?.call1((graph, rules.name()))?.extract()
+        };
+        match self {
+            Self::Written(text) => Ok(text.clone()),
+            Self::Graph(graph) => Python::attach(|py| write(py, graph)).map_err(carried),
+        }
+    }
+
+    pub(crate) fn position(&self, rules: &Ruleset) -> Result<Position> {
+        ENGINE.named_position(&self.text(rules)?, rules)
     }
 }

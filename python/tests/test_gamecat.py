@@ -196,13 +196,13 @@ def test_forked_workers_compute_and_grow(tmp_path):
         import multiprocessing, gamecat
         catalogue = gamecat.Catalogue.open("c.db", writable=True)
         def work(board):
-            g = catalogue.grow(board)
-            catalogue.flush()
-            return g
+            return catalogue.grow(board)
         work("5x5")
         boards = ["4x6", "3x8", "2x12"]
-        with multiprocessing.get_context("fork").Pool(2) as pool:
-            assert pool.map(work, boards) == [gamecat.value(board) for board in boards]
+        pool = multiprocessing.get_context("fork").Pool(2)
+        assert pool.map(work, boards) == [gamecat.value(board) for board in boards]
+        pool.close()
+        pool.join()
         work("3x3")
     """
     run_script(tmp_path, script)

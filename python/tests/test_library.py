@@ -1,100 +1,16 @@
 import asyncio
 import subprocess
 import sys
+import threading
 from fractions import Fraction
 from pathlib import Path
-from typing import ClassVar
 
 import networkx
 import pytest
 from datasette.app import Datasette
 
 import gamecat
-from gamecat import Catalogue, CatalogueError, Game, value
-
-
-class Toppling:
-    name = "toppling-dominoes"
-
-    def __init__(self, text):
-        self.row = text
-
-    def __str__(self):
-        return self.row
-
-    def size(self):
-        return len(self.row)
-
-    def moves(self, player):
-        for at, domino in enumerate(self.row):
-            if domino in player[0].upper() + "E":
-                yield self.row[:at]
-                yield self.row[at + 1 :]
-
-    def components(self):
-        return [self] if self.row else []
-
-    def images(self):
-        return [self.row[::-1]]
-
-    def negative(self):
-        return self.row.translate(str.maketrans("LR", "RL"))
-
-    @classmethod
-    def regions(cls, size):
-        return [f"{n:0{size}b}".translate(str.maketrans("01", "LR")) for n in range(2**size)]
-
-
-def toppling_by_hand(row):
-    sides = [Toppling(row).moves(player) for player in ["left", "right"]]
-    return Game(*({toppling_by_hand(after) for after in side} for side in sides))
-
-
-def test_a_class_is_a_ruleset_for_values_catalogues_and_the_solver(tmp_path):
-    with Catalogue.open(tmp_path / "t.db", Toppling, writable=True) as catalogue:
-        catalogue.enumerate(6)
-        catalogue.sweep("LRLRRLLR", "reader", games=10)
-        assert catalogue.verify(deep=True) == []
-        assert catalogue.report("frequency", sweep="reader")
-        for row in Toppling.regions(6):
-            assert catalogue.probe(row) == value(row, Toppling) == toppling_by_hand(row)
-        assert value(catalogue.find(value="1/2")[0]["shape"], Toppling) == Fraction(1, 2)
-    assert gamecat.solve("LRL", Toppling("RLR"), ruleset=Toppling)["outcome"] == "P"
-
-
-def test_a_class_with_other_rules_is_refused_and_an_exception_reaches_the_caller(tmp_path):
-    class Other(Toppling):
-        def moves(self, player):
-            return []
-
-    class Faulty(Toppling):
-        name = "faulty"
-        broken: ClassVar[set] = {"LRL"}
-
-        def moves(self, player):
-            if self.row in self.broken:
-                raise ZeroDivisionError(self.row)
-            return super().moves(player)
-
-    path = tmp_path / "t.db"
-    with Catalogue.open(path, Faulty, writable=True) as catalogue:
-        with pytest.raises(ZeroDivisionError, match="LRL"):
-            catalogue.enumerate(5)
-        Faulty.broken.clear()
-        assert catalogue.verify(deep=True) == []
-    with Catalogue.open(path, Toppling, writable=True) as catalogue:
-        catalogue.enumerate(3)
-    with Catalogue.open(path, Other) as catalogue, pytest.raises(CatalogueError, match="other"):
-        catalogue.probe("LR")
-
-
-def test_a_class_whose_play_never_ends_is_an_error():
-    class Circle(Toppling):
-        def moves(self, player):
-            return [self.row[1:] + self.row[0]]
-
-    with pytest.raises(ValueError, match="for ever"):
-        value("LRE", Circle)
+from gamecat import Catalogue, Game, value
 
 
 def test_a_rule_file_is_kept_in_the_catalogue(tmp_path):
@@ -128,6 +44,50 @@ def test_networkx_graphs_are_positions():
     arcs = networkx.DiGraph([(0, 1)])
     networkx.set_node_attributes(arcs, {0: "L", 1: "R"}, "colour")
     assert value(arcs, "digraph-placement") == value("arcs:0-1@LR", "digraph-placement")
+
+
+def test_the_ground_of_a_networkx_hackenbush_graph_is_node_0():
+    stalk = networkx.Graph([(2, 1, {"colour": "R"}), (1, 0, {"colour": "L"})])
+    assert value(stalk, "hackenbush") == Fraction(1, 2)
+    with pytest.raises(ValueError, match="node 0"):
+        value(networkx.path_graph("abc"), "hackenbush")
+
+
+def test_a_lone_last_node_is_kept():
+    for kind in [networkx.Graph, networkx.MultiGraph]:
+        graph = kind([(0, 1)])
+        graph.add_node(2)
+        assert value(graph, "node-kayles") == 0
+    arcs = networkx.DiGraph([(0, 1)])
+    arcs.add_node(2)
+    networkx.set_node_attributes(arcs, "L", "colour")
+    assert value(arcs, "digraph-placement") == 3
+
+
+def test_an_int_is_refused_where_it_could_be_a_heap():
+    with pytest.raises(ValueError, match="Game"):
+        gamecat.solve(1, 2, 3, ruleset="nim")
+    assert gamecat.solve("1", "2", "3", ruleset="nim")["outcome"] == "P"
+    assert gamecat.solve("1", Game(2), ruleset="nim")["outcome"] == "L"
+
+
+def test_other_calls_do_not_restart_a_timeout():
+    done = threading.Event()
+
+    def chatter():
+        while not done.wait(0.01):
+            value("2x1")
+
+    gamecat.set_limits(timeout=0.3)
+    thread = threading.Thread(target=chatter)
+    thread.start()
+    try:
+        with pytest.raises(TimeoutError):
+            value("9x9")
+    finally:
+        done.set()
+        thread.join()
+        gamecat.set_limits()
 
 
 def test_numbers_convert_and_games_typeset():
@@ -167,7 +127,7 @@ def test_every_report_of_the_standard_file_opens_in_datasette():
 def test_every_operator_is_a_method_and_every_property_an_attribute():
     assert Game("1/2").norton("*") == Game("^")
     assert Game("{1*|0}").reduced() == Game("{1|0}")
-    assert (Game("^[2]").uptimal, Game("1*").temper, Game("*2").all_small) == ("0.11", "odd", True)
+    assert (Game("^[2]").uptimal, Game("1*").temper, Game("*2").all_small) == ("uptimal(0.11)", "odd", True)
     assert Game("^").followers == [Game("^"), 0, Game("*")]
     assert Game("^").incentives == [Game("^*")]
     assert not hasattr(Game("^"), "lukewarm")

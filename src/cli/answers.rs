@@ -5,12 +5,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use clap::Args;
-use gamecat::{Answer, Cell, Engine, Entry, Error, ErrorKind, Input, Result, Sink, Source};
+use gamecat::engine::Source;
+use gamecat::util::{Cell, Entry, Input, Sink};
+use gamecat::{Engine, Error, ErrorKind, Part, Result};
 use rayon::prelude::*;
 
-use super::cells::{row, shape};
+use super::cells::{bad_input, row, shape};
 use super::context::{Context, complain, explained};
-use super::options::Catalogues;
+use super::options::Growth;
 use super::output::Format;
 
 /// Fewer lines than this are answered in turn, so that each can use every thread.
@@ -32,20 +34,9 @@ struct Lines {
 /// The rows for one line, after the column that repeats it, each as two runs of cells.
 type Rows = smallvec::SmallVec<[(Arc<[Cell]>, Option<Cell>); 1]>;
 
-/// The facts of a value, or a truth in the first of them.
-pub(super) fn facts_of(engine: &Engine, answer: Answer) -> Result<Arc<[Cell]>> {
-    if let Answer::Value(g) = answer {
-        return engine.facts(g);
-    }
-    let mut cells = vec![Cell::Null; Engine::FACTS.len()];
-    cells[0] = (answer == Answer::Truth(true)).to_string().into();
-    Ok(cells.into())
-}
-
 /// What a command makes of its lines.
 pub(super) struct Task<'a> {
     pub(super) columns: Vec<&'a str>,
-    pub(super) catalogues: Option<&'a Catalogues>,
     /// Whether each line is answered in turn, with all that those before it have left.
     pub(super) learns: bool,
     pub(super) answer: &'a (dyn Fn(&Engine, &Entry) -> Result<Rows> + Sync),
@@ -71,10 +62,11 @@ impl Task<'_> {
     }
 
     /// The answers to the first of these lines, or to them all.
-    fn attempt(&self, engine: &Engine, entries: &[Entry]) -> Vec<Result<Rows>> {
-        let answer = |entry| (self.answer)(engine, entry);
+    fn attempt(&self, context: &Context, entries: &[Entry]) -> Vec<Result<Rows>> {
+        let (engine, answer) = (&context.engine, self.answer);
+        let answer = |entry| answer(engine, entry);
         // While a file grows, an answer's source depends on the lines before it.
-        let grows = self.learns || self.catalogues.is_some_and(|files| files.grow);
+        let grows = self.learns || context.grows;
         // So does an expression on the assignments before it.
         let may_assign =
             |entry: &&Entry| entry.text.as_ref().is_ok_and(|text| Engine::assigns(text));
@@ -98,9 +90,6 @@ impl Task<'_> {
                 "there is nothing to answer; give an argument, or --input FILE, or --input -",
             );
         }
-        if let Some(catalogues) = self.catalogues {
-            context.engine = catalogues.open(context.engine.renewed(context.engine.values()))?;
-        }
         context
             .out
             .choice
@@ -119,8 +108,8 @@ impl Task<'_> {
                 }
                 let answers = match &late {
                     Some(cause) if over => vec![Err(cause.clone())],
-                    _ if std::mem::take(&mut alone) => self.attempt(&context.engine, &rest[..1]),
-                    _ => self.attempt(&context.engine, rest),
+                    _ if std::mem::take(&mut alone) => self.attempt(context, &rest[..1]),
+                    _ => self.attempt(context, rest),
                 };
                 let shared_a_clock = piped && answers.len() > 1;
                 for answer in answers {
@@ -147,18 +136,15 @@ impl Task<'_> {
                             context.engine.values().restart_clock()
                         }
                         // A program that holds the pipe open can go on to easier questions.
-                        _ if piped => context.renew(context.limits.clone(), self.catalogues)?,
-                        ErrorKind::Memory => {
-                            context.renew(context.engine.values().remaining(), self.catalogues)?
-                        }
+                        _ if piped => context.renew(context.limits.clone())?,
+                        ErrorKind::Memory => context.renew(context.engine.values().remaining())?,
                         _ if late.is_some() => {
                             over = true;
                             continue;
                         }
                         _ => {
                             late = Some(cause);
-                            context
-                                .renew(context.limits.clone().timeout(GRACE), self.catalogues)?;
+                            context.renew(context.limits.clone().timeout(GRACE))?;
                         }
                     }
                     break;
@@ -231,49 +217,68 @@ impl Lines {
 pub(super) struct Value {
     /// Positions, such as 4x5 or '..#|...'
     #[arg(value_name = "POSITION")]
-    positions: Vec<String>,
+    pub(super) positions: Vec<String>,
     #[command(flatten)]
     lines: Lines,
     #[command(flatten)]
-    catalogues: Catalogues,
+    pub(super) growth: Growth,
     /// Only look in the catalogues: a miss has no value
-    #[arg(long, requires = "files", conflicts_with = "grow")]
+    #[arg(long, conflicts_with = "grow")]
     probe: bool,
 }
 
 impl Value {
-    pub(super) fn run(mut self, context: &mut Context) -> Result<()> {
-        let catalogues = self.catalogues.with_those_among(&mut self.positions);
-        context.find_rules(&catalogues.files);
+    pub(super) fn run(self, context: &mut Context) -> Result<()> {
         let rules = context.named_rules();
-        if catalogues.grow {
-            context.catch_interrupts();
-            // A mistyped position must not leave a new file behind.
-            self.positions.iter().try_for_each(|text| context.rules().parse(text).map(drop))?;
+        if self.probe && context.catalogues.is_empty() {
+            context.wrong_call("--probe needs a --catalogue to look in");
         }
-        let is_rough = context.wants_no_infinitesimals();
+        if self.growth.grow {
+            self.positions.iter().try_for_each(|text| context.position(text).map(drop))?;
+            context.start_growing()?;
+        }
+        let properties = context.out.properties(Engine::FACTS);
+        let is_solved = properties.are_the_outcome() && !context.out.wants("source") && !self.probe;
+        let is_rough = properties.ignore_infinitesimals();
         let [stored, computed] =
             [Source::Catalogue, Source::Computed].map(|source| source.to_string());
         let answer = |engine: &Engine, entry: &Entry| {
-            let position = engine.entry(entry, rules.as_ref())?;
+            let position = engine
+                .entry(entry, rules.as_ref())
+                .map_err(|cause| point_to_calc(engine, entry, cause))?;
+            if is_solved {
+                let outcome = engine.outcome(&[Part::Position(position)])?;
+                return Ok([(row![outcome.to_string()].into(), Some(Cell::Null))].into());
+            }
             let found = match self.probe {
                 true => engine.probe(&position)?.map(|g| (g, Source::Catalogue)),
                 false if is_rough => Some(engine.rough_value(&position)?),
                 false => Some(engine.value(&position)?),
             };
-            let (facts, source) = match found {
-                Some((g, Source::Catalogue)) => (engine.facts(g)?, &*stored),
-                Some((g, _)) => (engine.facts(g)?, &*computed),
-                None => (vec![Cell::Null; Engine::FACTS.len()].into(), "missing"),
+            let source = match found {
+                Some((_, Source::Catalogue)) => &stored,
+                Some(_) => &computed,
+                None => "missing",
             };
-            Ok([(facts, Some(source.into()))].into())
+            Ok([(properties.of(engine, found.map(|found| found.0))?, Some(source.into()))].into())
         };
-        let columns = [&["position"], Engine::FACTS, &["source"]].concat();
+        let columns = [&["position"], &properties.0[..], &["source"]].concat();
         self.lines.answer(
-            Task { columns, catalogues: Some(&catalogues), learns: false, answer: &answer },
+            Task { columns, learns: false, answer: &answer },
             &self.positions,
             context,
         )
+    }
+}
+
+/// Adds advice to the error for a text that is no position, if it is a value.
+fn point_to_calc(engine: &Engine, entry: &Entry, cause: Error) -> Error {
+    let is_value = |text: &String| {
+        text.contains(['{', '*', '^', '/', '(', '±']) && engine.values().parse(text).is_ok()
+    };
+    match entry.text.as_ref().is_ok_and(is_value) && cause.kind() == ErrorKind::Input {
+        true => bad_input(format!("{cause}; it reads as a value, which `gamecat calc` takes")),
+        false => cause,
     }
 }
 
@@ -290,6 +295,7 @@ pub(super) struct Calc {
 impl Calc {
     pub(super) fn run(self, context: &mut Context) -> Result<()> {
         context.rules();
+        let properties = context.out.properties(Engine::FACTS);
         let variables = parking_lot::Mutex::new(std::collections::BTreeMap::new());
         let answer = |engine: &Engine, entry: &Entry| {
             let text = entry.text.as_ref().map_err(Error::clone)?;
@@ -297,14 +303,17 @@ impl Calc {
                 true => engine.calculate_with(text, &mut variables.lock()),
                 false => {
                     let mut copy = variables.lock().clone();
+                    if properties.are_the_outcome() && !text.contains(';') {
+                        let outcome = engine.outcome_of(text, &copy)?.map(|it| it.to_string());
+                        return Ok([(row![outcome].into(), None)].into());
+                    }
                     engine.calculate_with(text, &mut copy)
                 }
             };
-            Ok([(facts_of(engine, answer?)?, None)].into())
+            Ok([(properties.of_answer(engine, answer?)?, None)].into())
         };
         let task = Task {
-            columns: [&["expression"], Engine::FACTS].concat(),
-            catalogues: None,
+            columns: [&["expression"], &properties.0[..]].concat(),
             learns: false,
             answer: &answer,
         };
@@ -334,7 +343,7 @@ impl Normalize {
         };
         let columns = vec!["position", "shape", "squares", "negated", "key"];
         self.lines.answer(
-            Task { columns, catalogues: None, learns: false, answer: &answer },
+            Task { columns, learns: false, answer: &answer },
             &self.positions,
             context,
         )

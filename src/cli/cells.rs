@@ -1,10 +1,11 @@
 //! Making rows.
 
-use gamecat::{Cell, Error, ErrorKind};
+use gamecat::util::Cell;
+use gamecat::{Error, ErrorKind};
 
 macro_rules! row {
     ($($cell:expr),* $(,)?) => {
-        vec![$(gamecat::Cell::from($cell)),*]
+        vec![$(gamecat::util::Cell::from($cell)),*]
     };
 }
 pub(super) use row;

@@ -1,6 +1,10 @@
 //! `--columns`: a choice among a row's own cells, the properties of its value, and its input's fields.
 
-use gamecat::{Cell, Error, Result, Values};
+use std::sync::Arc;
+
+use gamecat::engine::Answer;
+use gamecat::util::Cell;
+use gamecat::{Engine, Error, Result, Value, Values};
 
 use super::cells::bad_input;
 
@@ -13,12 +17,54 @@ pub(super) struct Choice {
     pub(super) fields: Option<Vec<(String, String)>>,
     /// Whether some line has had every field that is wanted. Later ones may then lack one.
     is_met: bool,
+    /// Whether the command computes the properties that are wanted, and no others.
+    pub(super) has_properties: bool,
+}
+
+/// The properties of a value that are to be printed, and so what has to be found.
+pub(super) struct Properties(pub(super) Vec<&'static str>);
+
+impl Properties {
+    /// Whether they are the same for games that differ by an infinitesimal.
+    pub(super) fn ignore_infinitesimals(&self) -> bool {
+        self.0.iter().all(|name| {
+            ["left_stop", "right_stop", "mean", "temperature", "reduced"].contains(name)
+        })
+    }
+
+    /// Whether the solver can give them, without any value.
+    pub(super) fn are_the_outcome(&self) -> bool {
+        self.0 == ["outcome"]
+    }
+
+    /// Their cells, which are empty where there is no value.
+    pub(super) fn of(&self, engine: &Engine, g: Option<Value>) -> Result<Arc<[Cell]>> {
+        g.map_or_else(
+            || Ok(vec![Cell::Null; self.0.len()].into()),
+            |g| engine.properties(g, &self.0),
+        )
+    }
+
+    /// Their cells for the answer to an expression. A truth stands in place of the value.
+    pub(super) fn of_answer(&self, engine: &Engine, answer: Answer) -> Result<Arc<[Cell]>> {
+        let Answer::Truth(truth) = answer else {
+            return self.of(engine, if let Answer::Value(g) = answer { Some(g) } else { None });
+        };
+        Ok(self.0.iter().map(|&name| (name == "value").then(|| truth.to_string()).into()).collect())
+    }
 }
 
 impl Choice {
     pub(super) fn new(wanted: Vec<String>, values: &Values) -> Self {
         let wanted = wanted.iter().map(|name| name.trim().to_lowercase()).collect();
-        Self { wanted, values: values.clone(), given: Vec::new(), fields: None, is_met: false }
+        Self {
+            wanted,
+            values: values.clone(),
+            given: Vec::new(),
+            fields: None,
+            is_met: false,
+            has_properties: false,
+        }
     }
 
     fn place(&self, name: &str) -> Option<usize> {
@@ -26,7 +72,8 @@ impl Choice {
     }
 
     fn is_property(&self, name: &str) -> bool {
-        self.place("value").is_some() && Values::properties().any(|known| known == name)
+        (self.has_properties || self.place("value").is_some())
+            && Values::properties().any(|known| known == name)
     }
 
     fn unknown(&self, name: &str) -> Error {

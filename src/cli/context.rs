@@ -1,37 +1,43 @@
 //! What every command works with: values, output, progress and Ctrl-C.
 
 use std::io::{self, BufWriter, Stdout, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;
 use std::time::Duration;
 
-use gamecat::{
-    AnyRules, Builder, Catalogue, Cell, Engine, Error, ErrorKind, Limits, Position, Progress,
-    Report, Result, Values,
-};
+use gamecat::engine::Playouts;
+use gamecat::jobs;
+use gamecat::jobs::Builder;
+use gamecat::store::Report;
+use gamecat::util::{Cell, Progress};
+use gamecat::{Catalogue, Engine, Error, ErrorKind, Limits, Position, Result, Ruleset, Values};
 use indicatif::{ProgressBar, ProgressStyle};
 use parking_lot::Mutex;
 
 use super::cells::bad_input;
 use super::columns::Choice;
-use super::options::{Catalogues, Common};
+use super::options::Common;
 use super::output::Output;
 
-/// Declares the commands, each with the example that ends its help.
+/// Declares the commands in groups, each command with the example that ends its help.
 macro_rules! commands {
-    ($name:ident { $($(#[$meta:meta])* $variant:ident($arguments:ty) $example:literal,)* }) => {
+    ($name:ident { $($heading:literal { $($(#[$meta:meta])* $variant:ident($arguments:ty) $example:literal,)* })* }) => {
         #[derive(Subcommand)]
         enum $name {
-            $($(#[$meta])* #[command(after_help = concat!("Example:\n  gamecat ", $example))]
-            $variant($arguments),)*
+            $($($(#[$meta])* #[command(after_help = concat!("Example:\n  gamecat ", $example))]
+            $variant($arguments),)*)*
         }
 
         impl $name {
+            /// Each heading, with the examples of its commands.
+            #[allow(dead_code, reason = "a list of one group needs no headings")]
+            const GROUPS: &[(&str, &[&str])] = &[$(($heading, &[$($example),*])),*];
+
             fn run(self, context: &mut Context) -> Result<()> {
                 match self {
-                    $(Self::$variant(arguments) => arguments.run(context),)*
+                    $($(Self::$variant(arguments) => arguments.run(context),)*)*
                 }
             }
         }
@@ -101,6 +107,10 @@ pub(super) struct Context {
     pub(super) bar: Arc<Bar>,
     /// As it was typed: a catalogue may hold rulesets that are not built in.
     pub(super) named_ruleset: Option<String>,
+    /// The files of `--catalogue`, which the engine reads.
+    pub(super) catalogues: Vec<PathBuf>,
+    /// Whether the engine adds to the first of those.
+    pub(super) grows: bool,
     /// Whether some input was bad, though the command went on.
     pub(super) failed: bool,
     pub(super) timeout: Option<Duration>,
@@ -139,6 +149,8 @@ impl Context {
             ),
             bar,
             named_ruleset: common.ruleset,
+            catalogues: common.catalogues,
+            grows: false,
             failed: false,
             timeout: common.timeout,
             max_memory: common.max_memory,
@@ -148,15 +160,41 @@ impl Context {
         })
     }
 
+    /// Opens the catalogues. One that a command `will_grow` need not exist yet.
+    pub(super) fn open(&mut self, will_grow: bool) -> Result<()> {
+        if will_grow && self.catalogues.is_empty() {
+            self.wrong_call("--grow needs a --catalogue to keep its results in");
+        }
+        let is_new =
+            will_grow && self.catalogues[0].metadata().map_or(true, |file| file.len() == 0);
+        let engine = self.engine.renewed(self.engine.values());
+        self.engine = self.catalogues[is_new.into()..].iter().try_fold(engine, Engine::read)?;
+        self.find_rules(&[""; 0]);
+        Ok(())
+    }
+
+    /// Opens the first catalogue for writing. A command does so once it has read its arguments, so
+    /// that a mistyped one leaves no new file behind.
+    pub(super) fn start_growing(&mut self) -> Result<()> {
+        self.catch_interrupts();
+        self.grows = true;
+        self.reopen(&self.engine.values().clone())
+    }
+
     /// Starts again with an empty arena, which frees the memory of the old one.
-    pub(super) fn renew(&mut self, limits: Limits, catalogues: Option<&Catalogues>) -> Result<()> {
+    pub(super) fn renew(&mut self, limits: Limits) -> Result<()> {
         self.engine.flush()?;
         let values = Values::try_new(limits)?;
-        self.engine = self.engine.renewed(&values);
         self.out.choice.iter_mut().for_each(|choice| choice.values = values.clone());
-        if let Some(catalogues) = catalogues {
-            self.engine = catalogues.open(self.engine.renewed(&values))?;
-        }
+        self.reopen(&values)
+    }
+
+    fn reopen(&mut self, values: &Values) -> Result<()> {
+        // The old engine goes first, and with it its hold on the file that grows.
+        self.engine = self.engine.renewed(values);
+        let (grown, read) = self.catalogues.split_at(self.grows.into());
+        let engine = read.iter().try_fold(self.engine.renewed(values), Engine::read)?;
+        self.engine = grown.iter().try_fold(engine, Engine::grow)?;
         Ok(())
     }
 
@@ -166,7 +204,7 @@ impl Context {
     }
 
     /// The rules that `--ruleset` names, if it was given.
-    pub(super) fn named_rules(&self) -> Option<AnyRules> {
+    pub(super) fn named_rules(&self) -> Option<Ruleset> {
         let named = self.named_ruleset.as_deref().map(|name| self.engine.rules(name));
         named.transpose().unwrap_or_else(|cause| {
             // A fault in a rule file is bad input, and no wrong call.
@@ -183,26 +221,25 @@ impl Context {
         let Some(name) = &self.named_ruleset else { return };
         if let Ok(rules) = self.engine.rules_among(name, paths) {
             self.named_ruleset = Some(rules.name().into());
-            self.engine = self.engine.renewed(self.engine.values()).with_rules(rules);
+            let engine = self.engine.renewed(self.engine.values());
+            self.engine = std::mem::replace(&mut self.engine, engine).with_rules(rules);
         }
     }
 
-    pub(super) fn rules(&self) -> AnyRules {
+    pub(super) fn rules(&self) -> Ruleset {
         self.named_rules().unwrap_or_default()
     }
 
-    /// Whether every column that is asked for is the same for games that differ by an infinitesimal.
-    pub(super) fn wants_no_infinitesimals(&self) -> bool {
-        let is_rough = |name: &String| {
-            ["left_stop", "right_stop", "mean", "temperature", "reduced"].contains(&&**name)
-                || !(Engine::FACTS.contains(&&**name)
-                    || Values::properties().any(|known| known == name))
-        };
-        self.out.choice.as_ref().is_some_and(|choice| choice.wanted.iter().all(is_rough))
+    pub(super) fn position(&self, text: &str) -> Result<Position> {
+        self.engine.named_position(text, &self.rules())
     }
 
-    pub(super) fn position(&self, text: &str) -> Result<Position> {
-        self.engine.position(&self.rules(), text)
+    /// Reads a list of boards. The first may name the game, and then any other may name it again.
+    pub(super) fn playouts(&self, boards: &str, games: u32) -> Result<Playouts> {
+        let (named, rest) = self.engine.split_ruleset(boards, &self.rules())?;
+        let prefix = &boards[..boards.len() - rest.len()];
+        let rest = if named.is_some() { rest.replace(prefix, "") } else { rest.into() };
+        Playouts::parse(&named.unwrap_or_else(|| self.rules()), &rest, Some(games))
     }
 
     /// For a command that writes: Ctrl-C asks it to stop, and a second one insists.
@@ -220,7 +257,7 @@ impl Context {
 
     pub(super) fn builder(&self, path: &Path) -> Result<Builder> {
         self.catch_interrupts();
-        self.engine.builder(path)
+        Builder::open(&self.engine, path)
     }
 
     pub(super) fn catalogue(&self, path: impl AsRef<Path>) -> Result<Catalogue> {
@@ -231,7 +268,7 @@ impl Context {
     pub(super) fn show(&mut self, file: &Path, report: Report) -> Result<()> {
         self.bar.clear();
         let report = self.named_ruleset.iter().fold(report, |report, name| report.ruleset(name));
-        self.engine.report(&self.catalogue(file)?, &report, &mut self.out)
+        jobs::report(&self.engine, &self.catalogue(file)?, &report, &mut self.out)
     }
 
     pub(super) fn finish(&mut self, succeeded: bool) -> Result<()> {

@@ -4,13 +4,15 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use clap::Args;
-use gamecat::{
-    Cell, Engine, ErrorKind, Family, Picture, Progress, Result, Series, Sink, Source, Value,
-};
+use gamecat::analysis::{Family, Series};
+use gamecat::render::Picture;
+use gamecat::util::{Cell, Progress, Sink};
+use gamecat::{Engine, ErrorKind, Result, Values};
 
 use super::cells::{row, shape};
+use super::columns::Properties;
 use super::context::{Context, complain};
-use super::options::Catalogues;
+use super::options::Growth;
 use super::output::Format;
 use super::pictures::{deliver, extension};
 
@@ -40,24 +42,19 @@ pub(super) struct Tabulate {
     #[arg(long, value_name = "FILE")]
     plot: Option<PathBuf>,
     #[command(flatten)]
-    catalogues: Catalogues,
+    pub(super) growth: Growth,
 }
 
 /// Tries a member briefly, and if that is not enough sends the rows so far and tries it in earnest.
 fn member(
-    family: &Family,
-    (n, is_rough): (i64, bool),
+    describe: &dyn Fn(&Engine) -> Result<Vec<Cell>>,
     sent: &mut Instant,
     context: &mut Context,
-) -> Result<(Value, Source)> {
+) -> Result<Vec<Cell>> {
     let attempt = |timeout, context: &Context| {
         context.engine.values().set_limits(timeout, context.max_memory);
         context.engine.values().restart_clock();
-        if is_rough {
-            context.engine.rough_member(family, n)
-        } else {
-            context.engine.member(family, n)
-        }
+        describe(&context.engine)
     };
     if context.out.format() == Format::Table && sent.elapsed() < PAUSE {
         let brief =
@@ -78,7 +75,6 @@ fn member(
 
 impl Tabulate {
     pub(super) fn run(self, context: &mut Context) -> Result<()> {
-        context.find_rules(&self.catalogues.files);
         extension(self.b_file.as_deref(), &["txt"], context);
         let plot = extension(self.plot.as_deref(), &["svg", "tex", "tikz"], context);
         let family =
@@ -86,21 +82,23 @@ impl Tabulate {
         let mut wanted = context.out.choice.iter().flat_map(|choice| &choice.wanted);
         let column = wanted.find(|name| !["n", "position", "source"].contains(&name.as_str()));
         let is_wanted = self.period || self.b_file.is_some() || self.plot.is_some();
-        let series = is_wanted.then(|| Series::new(&family, column.map_or("value", |name| name)));
-        let (mut series, column_is_named) = (series.transpose()?, column.is_some());
-        // A mistyped pattern must not leave a new file behind.
-        if self.catalogues.grow {
-            context.catch_interrupts();
-            context.engine.part(&family.text(self.from)?, &context.rules())?;
+        let column = column.cloned().unwrap_or_else(|| "value".into());
+        let mut series = is_wanted.then(|| Series::new(&family, &column)).transpose()?;
+        if self.growth.grow {
+            family.check(&context.engine, self.from)?;
+            context.start_growing()?;
         }
-        context.engine = self.catalogues.open(context.engine.renewed(context.engine.values()))?;
-        let is_rough = context.wants_no_infinitesimals() && (series.is_none() || column_is_named);
+        let mut properties = context.out.properties(Engine::FACTS);
         if self.period {
-            context.out.choice = None;
-        } else {
-            context.out.columns(&[&["n", "position"], Engine::FACTS, &["source"]].concat())?;
+            (context.out.choice, properties.0) = Default::default();
         }
-        self.tabulate((&family, is_rough), &mut series, context)?;
+        let followed = Values::properties().find(|name| is_wanted && *name == column);
+        properties.0.extend(followed.filter(|name| !properties.0.contains(name)));
+        if !self.period {
+            context.out.columns(&[&["n", "position"], &properties.0[..], &["source"]].concat())?;
+        }
+        let place = properties.0.iter().position(|&name| Some(name) == followed);
+        self.tabulate(&family, &properties, series.as_mut().zip(place), context)?;
         let values = context.engine.values().clone();
         values.restart_clock();
         context.engine.flush()?;
@@ -131,24 +129,32 @@ impl Tabulate {
 
     fn tabulate(
         &self,
-        (family, is_rough): (&Family, bool),
-        series: &mut Option<Series>,
+        family: &Family,
+        properties: &Properties,
+        mut series: Option<(&mut Series, usize)>,
         context: &mut Context,
     ) -> Result<()> {
         let mut sent = Instant::now();
+        let is_solved =
+            properties.are_the_outcome() && (self.period || !context.out.wants("source"));
         if self.period {
             context.bar.stage("members", family.numbers().count() as u64);
         }
         for n in family.numbers() {
             let head = row![n, shape(family.text(n)?)];
-            let done = member(family, (n, is_rough), &mut sent, context).and_then(|(g, source)| {
-                series
-                    .iter_mut()
-                    .try_for_each(|series| series.push(context.engine.values(), n, g))?;
-                if self.period {
-                    return Ok(());
+            let describe = |engine: &Engine| {
+                if is_solved {
+                    return Ok(row![family.outcome(engine, n)?.to_string(), Cell::Null]);
                 }
-                context.out.parts(&[&head, &context.engine.facts(g)?, &[source.to_string().into()]])
+                let (g, source) = match properties.ignore_infinitesimals() {
+                    true => family.rough_value(engine, n)?,
+                    false => family.value(engine, n)?,
+                };
+                Ok([&properties.of(engine, Some(g))?[..], &row![source.to_string()]].concat())
+            };
+            let done = member(&describe, &mut sent, context).and_then(|cells| {
+                series.iter_mut().for_each(|(series, at)| series.push(n, cells[*at].clone()));
+                if self.period { Ok(()) } else { context.out.parts(&[&head, &cells]) }
             });
             context.bar.advance(1);
             let Err(cause) = done else { continue };
@@ -163,13 +169,14 @@ impl Tabulate {
             complain(&cause.clone().at(format_args!("n = {n}")));
             context.engine.values().restart_clock();
             if cause.kind() == ErrorKind::Memory {
-                context.renew(context.limits.clone(), Some(&self.catalogues))?;
+                context.renew(context.limits.clone())?;
             }
             // A period is sought only as far as the first gap.
             if self.period {
                 break;
             }
-            let unknown = Engine::FACTS
+            let unknown = properties
+                .0
                 .iter()
                 .chain(&["source"])
                 .map(|&name| (name == "outcome").then_some("unknown").into());

@@ -3,10 +3,13 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use gamecat::{
-    Cell, Engine, Error, ErrorKind, Import as Imported, Report, Result, Shipment, Sink, Style,
-    Symmetry,
-};
+use gamecat::analysis;
+use gamecat::jobs;
+use gamecat::jobs::{Import as Imported, Shipment};
+use gamecat::play::Style;
+use gamecat::store::{Report, Symmetry};
+use gamecat::util::{Cell, Sink};
+use gamecat::{Engine, Error, ErrorKind, Result};
 
 use super::cells::shape;
 use super::context::{Context, complain};
@@ -22,7 +25,7 @@ pub(super) struct Verify {
 
 impl Verify {
     pub(super) fn run(self, context: &mut Context) -> Result<()> {
-        let faults = context.engine.verify(&context.catalogue(&self.file)?, self.deep)?;
+        let faults = jobs::verify(&context.engine, &context.catalogue(&self.file)?, self.deep)?;
         context.bar.clear();
         if faults.is_empty() {
             return context.show(&self.file, Report::new("info")?);
@@ -47,7 +50,7 @@ pub(super) struct Rebuild {
 impl Rebuild {
     pub(super) fn run(self, context: &mut Context) -> Result<()> {
         context.catch_interrupts();
-        context.engine.rebuild(&self.file)?;
+        jobs::rebuild(&context.engine, &self.file)?;
         context.show(&self.file, Report::new("info")?)
     }
 }
@@ -74,7 +77,7 @@ pub(super) struct Ship {
     #[arg(long, value_name = "TEXT")]
     description: Option<String>,
     /// The terms of its use [default: the catalogue's own, or unspecified]
-    #[arg(long, value_name = "TEXT", alias = "license")]
+    #[arg(long, value_name = "TEXT")]
     licence: Option<String>,
     /// Add indexes for looking regions up by shape and by value in SQL
     #[arg(long)]
@@ -96,7 +99,7 @@ impl Ship {
         (shipment.symmetry, shipment.index, shipment.force) =
             (self.symmetry, self.index, self.force);
         shipment.packed = self.packed;
-        context.engine.ship(&context.catalogue(&self.file)?, &self.out, &shipment)?;
+        jobs::ship(&context.engine, &context.catalogue(&self.file)?, &self.out, &shipment)?;
         context.show(&self.out, Report::new("info")?)
     }
 }
@@ -117,8 +120,8 @@ impl Merge {
     pub(super) fn run(self, context: &mut Context) -> Result<()> {
         context.catch_interrupts();
         match self.packed {
-            true => context.engine.merge_packed(&self.out, &self.inputs)?,
-            false => context.engine.merge(&self.out, &self.inputs)?,
+            true => jobs::merge_packed(&context.engine, &self.out, &self.inputs)?,
+            false => jobs::merge(&context.engine, &self.out, &self.inputs)?,
         }
         context.show(&self.out, Report::new("info")?)
     }
@@ -136,7 +139,7 @@ pub(super) struct Import {
     pictures: bool,
     /// The positions are recorded games, to be counted as a sweep of this name. A game is its
     /// starting board and then the position after each move
-    #[arg(long, value_name = "NAME", alias = "name", allow_hyphen_values = true)]
+    #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
     sweep: Option<String>,
     /// The largest component of those games whose value is stored
     #[arg(long, value_name = "N", default_value_t = Style::REACH)]
@@ -174,7 +177,7 @@ pub(super) struct Export {
     #[arg(long, value_name = "POSITION", conflicts_with = "reach")]
     certificate: Option<String>,
     /// Only the regions of up to N squares
-    #[arg(long, value_name = "N", alias = "max-squares")]
+    #[arg(long, value_name = "N")]
     reach: Option<usize>,
 }
 
@@ -184,25 +187,30 @@ impl Export {
         let catalogue = self.file.map(|file| context.catalogue(file)).transpose()?;
         if let Some(position) = self.certificate {
             let position = context.position(&position)?;
-            return context
-                .engine
-                .certificate(&position, &mut |line| context.out.text(&format!("{line}\n")));
+            return analysis::certificate(&context.engine, &position, &mut |line| {
+                context.out.text(&format!("{line}\n"))
+            });
         }
         let (catalogue, Context { engine, out, named_ruleset, .. }) =
             (catalogue.expect("clap requires one or the other"), &mut *context);
         let rulesets = match named_ruleset {
-            Some(name) => vec![engine.ruleset_in(&catalogue, Some(name))?],
+            Some(name) => vec![jobs::ruleset_in(engine, &catalogue, Some(name))?],
             None => catalogue.rulesets()?,
         };
-        out.columns(&[&["ruleset", "shape", "squares"], Engine::FACTS].concat())?;
-        let unknown: std::sync::Arc<[Cell]> = vec![Cell::Null; Engine::FACTS.len()].into();
+        let properties = out.properties(Engine::FACTS);
+        out.columns(&[&["ruleset", "shape", "squares"], &properties.0[..]].concat())?;
         rulesets.iter().try_for_each(|ruleset| {
-            engine.regions(&catalogue, ruleset, self.reach.unwrap_or(usize::MAX), &mut |region| {
-                let facts =
-                    region.value.map_or_else(|| Ok(unknown.clone()), |g| engine.facts(g))?;
-                let own = [Cell::from(&**ruleset), shape(region.shape), region.size.into()];
-                out.parts(&[&own, &facts])
-            })
+            jobs::regions(
+                engine,
+                &catalogue,
+                ruleset,
+                self.reach.unwrap_or(usize::MAX),
+                &mut |region| {
+                    let facts = properties.of(engine, region.value)?;
+                    let own = [Cell::from(&**ruleset), shape(region.shape), region.size.into()];
+                    out.parts(&[&own, &facts])
+                },
+            )
         })
     }
 }

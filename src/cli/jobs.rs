@@ -3,10 +3,15 @@
 use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
-use gamecat::{
-    AnySweep, Builder, Cell, Enumeration, Fit, Playouts, Rational, Recipe, Report, Result, Shard,
-    Sink, Strategy,
-};
+use gamecat::Result;
+use gamecat::engine::Playouts;
+use gamecat::jobs;
+use gamecat::jobs::{Builder, Enumeration, Recipe, Sweep};
+use gamecat::play::Strategy;
+use gamecat::rules::Fit;
+use gamecat::store::{Report, Shard};
+use gamecat::util::{Cell, Sink};
+use gamecat::value::Rational;
 
 use super::cells::row;
 use super::context::Context;
@@ -28,7 +33,7 @@ impl Build {
             .recipe
             .map_or_else(Recipe::standard, |path| Recipe::read(&context.engine, path))?;
         context.builder(&self.file)?.follow(&recipe)?;
-        headlines(&self.file, recipe.sweeps().first().map(AnySweep::name), context)
+        headlines(&self.file, recipe.sweeps().first().map(Sweep::name), context)
     }
 }
 
@@ -82,12 +87,12 @@ impl Enumerate {
         };
         if let Some(job) = job.as_ref().filter(|_| self.packed || is_packed()) {
             context.catch_interrupts();
-            context.engine.enumerate_packed(&self.file, job)?;
+            jobs::enumerate_packed(&context.engine, &self.file, job)?;
             return context.show(&self.file, Report::new("info")?);
         }
         let mut builder = context.builder(&self.file)?;
         self.days.map_or(Ok(()), |day| builder.days(day))?;
-        job.iter().try_for_each(|job| builder.run(job))?;
+        job.iter().try_for_each(|job| builder.enumerate(job))?;
         drop(builder);
         context.show(
             &self.file,
@@ -110,7 +115,7 @@ struct Games {
 
 impl Games {
     fn playouts(&self, context: &Context) -> Result<Playouts> {
-        self.settings.playouts(&context.rules(), self.boards.as_deref(), self.games)
+        self.settings.playouts(context, self.boards.as_deref(), self.games)
     }
 }
 
@@ -144,9 +149,9 @@ impl SweepJob {
             self.name.unwrap_or_else(|| self.player.to_string()),
             self.games.settings.style(self.player)?,
         );
-        let sweep = AnySweep::new(&name, style, self.games.playouts(context)?).grow(self.grow);
-        let sweep = self.evaluate.into_iter().fold(sweep, AnySweep::evaluate);
-        let sweep = self.shard.into_iter().fold(sweep, AnySweep::shard);
+        let sweep = Sweep::new(&name, style, self.games.playouts(context)?).grow(self.grow);
+        let sweep = self.evaluate.into_iter().fold(sweep, Sweep::evaluate);
+        let sweep = self.shard.into_iter().fold(sweep, Sweep::shard);
         sweep.check()?;
         context.builder(&self.file)?.play(&sweep)?;
         context.show(&self.file, Report::new("sweeps")?.sweep(&name))

@@ -5,11 +5,13 @@ use std::time::Duration;
 
 use clap::Args;
 
-use gamecat::{
-    AnyRules, Engine, Playouts, Rational, Result, Strategy, Style, Values, parse_number,
-};
+use gamecat::engine::Playouts;
+use gamecat::play::{Strategy, Style};
+use gamecat::value::{Rational, parse_number};
+use gamecat::{Engine, Result, Values};
 
 use super::cells::bad_input;
+use super::context::Context;
 use super::output::Format;
 
 #[derive(Args)]
@@ -18,8 +20,12 @@ pub(super) struct Common {
     /// How to print results
     #[arg(long, global = true, value_enum, default_value = "table", ignore_case = true)]
     pub(super) format: Format,
-    #[arg(long, global = true, value_name = "NAME", help = ruleset_help())]
+    /// The game: one that `gamecat --help` lists, a rule file, or one in a catalogue [default: domineering]
+    #[arg(long, global = true, value_name = "NAME")]
     pub(super) ruleset: Option<String>,
+    /// A catalogue to take values and rules from. Repeat the option for more
+    #[arg(long = "catalogue", global = true, value_name = "FILE")]
+    pub(super) catalogues: Vec<PathBuf>,
     #[arg(long, global = true, value_name = "A,B,…", value_delimiter = ',', help = columns_help())]
     pub(super) columns: Vec<String>,
     /// Threads to compute with [default: one for each core]
@@ -32,7 +38,7 @@ pub(super) struct Common {
     #[arg(long, global = true, value_name = "SECONDS", value_parser = seconds)]
     pub(super) timeout: Option<Duration>,
     /// Refused: only normal play is supported
-    #[arg(long, global = true, hide = true, alias = "misère")]
+    #[arg(long, global = true, hide = true)]
     pub(super) misere: bool,
 }
 
@@ -76,17 +82,11 @@ fn slip(text: &str) -> Result<Rational> {
 }
 
 fn columns_help() -> String {
-    let dearer = Vec::from_iter(Values::properties().filter(|name| !Engine::FACTS.contains(name)));
+    let others = Vec::from_iter(Values::properties().filter(|name| !Engine::FACTS.contains(name)));
     format!(
         "Print only these columns. Beside a value there are also: {}; and those of an input file",
-        dearer.join(", ")
+        others.join(", ")
     )
-}
-
-fn ruleset_help() -> String {
-    let names = Vec::from_iter(AnyRules::built_in().iter().map(AnyRules::name));
-    let others = "octal:0.77, subtraction:1,3/2,3, impartial-NAME, or a rule file, FILE.toml";
-    format!("{} (the default), {}, {others}", names[0], names[1..].join(", "))
 }
 
 /// The settings of the built-in players.
@@ -112,46 +112,31 @@ impl Settings {
     /// those of the standard recipe.
     pub(super) fn playouts(
         &self,
-        rules: &AnyRules,
+        context: &Context,
         boards: Option<&str>,
         games: Option<u32>,
     ) -> Result<Playouts> {
         let standard =
             if games.is_some() { "4x5,5x5,6x6,7x7" } else { "4x5:200,5x5:200,6x6:150,7x7:100" };
-        Ok(Playouts::parse(rules, boards.unwrap_or(standard), games.or(Some(100)))?.seed(self.seed))
+        Ok(context.playouts(boards.unwrap_or(standard), games.unwrap_or(100))?.seed(self.seed))
     }
 }
 
 #[derive(Args)]
-pub(super) struct Catalogues {
-    /// A catalogue to look in. Repeat the option for more, or list files that exist after it
-    #[arg(long = "catalogue", value_name = "FILE")]
-    pub(super) files: Vec<PathBuf>,
-    /// Keep what is computed in the first catalogue, which is made if there is none
-    #[arg(long, requires = "files")]
+pub(super) struct Growth {
+    /// Keep what is computed in the first --catalogue, which is made if there is none
+    #[arg(long)]
     pub(super) grow: bool,
 }
 
-impl Catalogues {
-    /// `--catalogue a.db b.db 2x2` leaves `b.db` among the `arguments`, so any that is a
-    /// catalogue by its name, or an existing file with an extension, is taken from them.
-    pub(super) fn with_those_among(self, arguments: &mut Vec<String>) -> Self {
-        let Self { mut files, grow } = self;
-        let is_file = |text: &mut String| {
-            let path = std::path::Path::new(text);
-            let extension = path.extension().and_then(|extension| extension.to_str());
-            matches!(extension, Some("db" | "sqlite" | "sqlite3" | "pack"))
-                || (extension.is_some() && path.is_file())
-        };
-        if !files.is_empty() {
-            files.extend(arguments.extract_if(.., is_file).map(PathBuf::from));
-        }
-        Self { files, grow }
-    }
-
-    pub(super) fn open(&self, engine: Engine) -> Result<Engine> {
-        // The others are opened first, so that a missing one leaves no new file behind.
-        let (grown, read) = self.files.split_at(usize::from(self.grow).min(self.files.len()));
-        grown.iter().try_fold(read.iter().try_fold(engine, Engine::read)?, Engine::grow)
-    }
+/// `--catalogue a.db b.db 2x2` leaves `b.db` among the `arguments`. This takes from them any that is
+/// a catalogue by its name, or an existing file with an extension.
+pub(super) fn take_catalogues(arguments: &mut Vec<String>) -> impl Iterator<Item = PathBuf> {
+    let is_file = |text: &mut String| {
+        let path = std::path::Path::new(text);
+        let extension = path.extension().and_then(|extension| extension.to_str());
+        matches!(extension, Some("db" | "sqlite" | "sqlite3" | "pack"))
+            || (extension.is_some() && path.is_file() && !text.contains('='))
+    };
+    arguments.extract_if(.., is_file).map(PathBuf::from)
 }

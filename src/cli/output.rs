@@ -3,10 +3,11 @@
 use std::cell::RefCell;
 use std::io::{self, Write};
 
-use gamecat::{Cell, Error, Result, Sink};
+use gamecat::util::{Cell, Sink};
+use gamecat::{Error, Result, Values};
 
 use super::cells::unwritten;
-use super::columns::Choice;
+use super::columns::{Choice, Properties};
 use super::pages::Pages;
 use super::tabular;
 
@@ -36,7 +37,7 @@ pub(super) struct Output<W: Write> {
     rows: u64,
     pages: Pages,
     line: Vec<u8>,
-    csv: csv::Writer<Tray>,
+    csv: csv::Writer<RowBuffer>,
 }
 
 fn failed(cause: io::Error) -> Error {
@@ -73,9 +74,9 @@ fn guarded<'a>(cell: &'a Cell, spare: &'a mut Vec<u8>) -> &'a [u8] {
 
 /// Where the CSV writer puts a row, since it lends out its target only to be read.
 #[derive(Default)]
-struct Tray(RefCell<Vec<u8>>);
+struct RowBuffer(RefCell<Vec<u8>>);
 
-impl Write for Tray {
+impl Write for RowBuffer {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.0.get_mut().write(bytes)
     }
@@ -85,9 +86,9 @@ impl Write for Tray {
     }
 }
 
-fn csv_writer() -> csv::Writer<Tray> {
+fn csv_writer() -> csv::Writer<RowBuffer> {
     // Some spreadsheets split at a semicolon. As the comment mark, it is quoted too.
-    csv::WriterBuilder::new().flexible(true).comment(Some(b';')).from_writer(Tray::default())
+    csv::WriterBuilder::new().flexible(true).comment(Some(b';')).from_writer(RowBuffer::default())
 }
 
 impl<W: Write> Output<W> {
@@ -98,6 +99,18 @@ impl<W: Write> Output<W> {
 
     pub(super) fn format(&self) -> Format {
         self.format
+    }
+
+    /// Whether a column is to be printed.
+    pub(super) fn wants(&self, column: &str) -> bool {
+        self.choice.as_ref().is_none_or(|choice| choice.wanted.iter().any(|name| name == column))
+    }
+
+    /// The properties that `--columns` names, or without that option the `usual` ones.
+    pub(super) fn properties(&mut self, usual: &[&'static str]) -> Properties {
+        let Some(choice) = &mut self.choice else { return Properties(usual.to_vec()) };
+        choice.has_properties = true;
+        Properties(Values::properties().filter(|name| self.wants(name)).collect())
     }
 
     fn header(&mut self, first: &[&[Cell]]) -> Result<()> {

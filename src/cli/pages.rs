@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use gamecat::Cell;
+use gamecat::util::Cell;
 
 const PAGE: usize = 2000;
 /// A longer cell pushes its own row out of line, and no other.

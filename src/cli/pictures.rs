@@ -4,7 +4,8 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
-use gamecat::{Part, Picture, Result};
+use gamecat::render::Picture;
+use gamecat::{Part, Result};
 
 use super::cells::unwritten;
 use super::context::Context;

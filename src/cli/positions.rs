@@ -1,9 +1,13 @@
 //! Commands about one position or one sum.
 
 use clap::{ArgGroup, Args};
-use gamecat::{Boundary, Engine, Part, Position, Result, Sink};
+use gamecat::analysis;
+use gamecat::analysis::Boundary;
+use gamecat::util::Sink;
+use gamecat::{Engine, Position, Result};
 
-use super::cells::{exact, row, shape};
+use super::cells::{row, shape};
+use super::columns::Properties;
 use super::context::Context;
 
 #[derive(Args)]
@@ -14,28 +18,28 @@ pub(super) struct Moves {
 
 impl Moves {
     pub(super) fn run(self, context: &mut Context) -> Result<()> {
-        Self::list(&context.engine, &context.position(&self.position)?, &mut context.out)
+        let (position, properties) =
+            (context.position(&self.position)?, context.out.properties(&["value"]));
+        Self::list(&context.engine, &position, &properties, &mut context.out)
     }
 
-    pub(super) fn list(engine: &Engine, position: &Position, out: &mut dyn Sink) -> Result<()> {
+    pub(super) fn list(
+        engine: &Engine,
+        position: &Position,
+        properties: &Properties,
+        out: &mut dyn Sink,
+    ) -> Result<()> {
         let moves = engine.moves(position)?;
-        out.columns(&["player", "after", "value", "wins", "dominated", "move"])?;
+        out.columns(
+            &[&["player", "after"], &properties.0[..], &["wins", "dominated", "move"]].concat(),
+        )?;
         moves.into_iter().try_for_each(|option| {
-            let value = exact(engine.values().text(option.value)?);
-            out.row(row![
-                option.player.to_string(),
-                shape(option.after),
-                value,
-                option.wins,
-                option.dominated,
-                option.name
-            ])
+            let mut cells = row![option.player.to_string(), shape(option.after)];
+            cells.extend_from_slice(&properties.of(engine, Some(option.value))?);
+            cells.extend(row![option.wins, option.dominated, option.name]);
+            out.row(cells)
         })
     }
-}
-
-pub(super) fn parts(texts: &[String], context: &Context) -> Result<Vec<Part>> {
-    texts.iter().map(|text| context.engine.part(text, &context.rules())).collect()
 }
 
 #[derive(Args)]
@@ -47,7 +51,8 @@ pub(super) struct Account {
 
 impl Account {
     pub(super) fn run(self, context: &mut Context) -> Result<()> {
-        context.engine.studies().account(&parts(&self.parts, context)?, &mut context.out)
+        let parts = self.parts.iter().map(|text| context.engine.part(text, &context.rules()));
+        analysis::account(&context.engine, &parts.collect::<Result<Vec<_>>>()?, &mut context.out)
     }
 }
 
@@ -76,7 +81,7 @@ impl Split {
             self.after_column.map(Boundary::AfterColumn).or(self.after_row.map(Boundary::AfterRow));
         let (position, boundary) =
             (context.position(&self.position)?, straight.unwrap_or(Boundary::Sites(self.part)));
-        context.engine.studies().split(&position, &boundary, self.count_only, &mut context.out)
+        analysis::split(&context.engine, &position, &boundary, self.count_only, &mut context.out)
     }
 }
 
@@ -89,6 +94,6 @@ pub(super) struct Steps {
 
 impl Steps {
     pub(super) fn run(self, context: &mut Context) -> Result<()> {
-        context.engine.studies().steps(&self.subject, &context.rules(), &mut context.out)
+        analysis::steps(&context.engine, &self.subject, &context.rules(), &mut context.out)
     }
 }

@@ -4,7 +4,11 @@ use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use clap::Args;
-use gamecat::{Cell, Fit, Goal, Layout, Method, Rational, Result, Search, Sink};
+use gamecat::Result;
+use gamecat::rules::{Fit, Layout};
+use gamecat::search::{Goal, Method, Search};
+use gamecat::util::{Cell, Sink};
+use gamecat::value::Rational;
 
 use super::cells::{exact, row, shape};
 use super::context::Context;
@@ -15,7 +19,7 @@ pub(super) struct Hunt {
     /// The catalogue that keeps the finds, which is made if there is none
     file: PathBuf,
     /// temperature, nimber, or excess (a graph's temperature minus its largest degree)
-    #[arg(long, value_name = "GOAL", alias = "maximise")]
+    #[arg(long, value_name = "GOAL")]
     maximize: Goal,
     /// Start from this position; repeat it for more [default: the catalogue's best, or nothing]
     #[arg(long, value_name = "POSITION")]
@@ -47,9 +51,12 @@ pub(super) struct Hunt {
 impl Hunt {
     pub(super) fn run(self, context: &mut Context) -> Result<()> {
         context.find_rules(&[&self.file]);
-        let mut search = Search::new(&context.rules(), self.maximize);
+        let starts =
+            self.from.iter().map(|text| context.position(text)).collect::<Result<Vec<_>>>()?;
+        let rules = starts.first().map_or_else(|| context.rules(), |start| start.rules());
+        let mut search = Search::new(&rules, self.maximize);
         (search.method, search.seed, search.from, search.fit) =
-            (self.method, self.seed, self.from, self.fit);
+            (self.method, self.seed, starts, self.fit);
         (search.max_size, search.max_moves) = (self.max_squares, self.max_moves);
         (search.candidates, search.until) = (self.candidates, self.until);
         let watched = std::io::stdin().is_terminal() && std::io::stderr().is_terminal();

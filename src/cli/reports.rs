@@ -3,7 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use gamecat::{Class, Filter, Rational, Report, Result, Sink, Symmetry};
+use gamecat::Result;
+use gamecat::jobs;
+use gamecat::jobs::Filter;
+use gamecat::store::{Report, Symmetry};
+use gamecat::util::Sink;
+use gamecat::value::{Class, Rational};
 
 use super::cells::{row, shape};
 use super::context::Context;
@@ -80,7 +85,8 @@ impl Show {
         let report = report.symmetry(self.symmetry).targets(&self.targets).entries(self.entries);
         if is_page {
             extension(self.out.as_deref(), &["html", "htm"], context);
-            let page = context.engine.page(&context.catalogue(&self.file)?, &report)?;
+            let page =
+                gamecat::render::page(&context.engine, &context.catalogue(&self.file)?, &report)?;
             return deliver(self.out.as_deref(), &page, context);
         }
         if self.out.is_some() {
@@ -143,8 +149,7 @@ impl Find {
     pub(super) fn run(self, context: &mut Context) -> Result<()> {
         let (catalogue, mut filter) = (context.catalogue(&self.file)?, Filter::default());
         let Context { engine, out, named_ruleset, .. } = context;
-        let parse =
-            |text: Option<String>| text.map(|text| engine.values().parse(&text)).transpose();
+        let parse = |text: Option<String>| text.map(|text| engine.value_of(&text)).transpose();
         (filter.value, filter.reduced) = (parse(self.value)?, parse(self.reduced)?);
         filter.atomic_weight = parse(self.atomic_weight)?;
         (filter.ruleset, filter.class, filter.limit) =
@@ -152,11 +157,11 @@ impl Find {
         (filter.temperature, filter.min_temperature) = (self.temperature, self.min_temperature);
         (filter.hotter_than, filter.min_size) = (self.hotter_than, self.squares);
         filter.max_size = self.squares.into_iter().chain(self.max_squares).min();
-        out.names("shape squares value temperature class")?;
-        engine.find(&catalogue, &filter, &mut |region| {
-            let facts = engine.facts(region.value.expect("only regions with values match"))?;
-            let [value, temperature, class] = [0, 6, 7].map(|at| facts[at].clone());
-            out.row(row![shape(region.shape), region.size, value, temperature, class])
+        let properties = out.properties(&["value", "temperature", "class"]);
+        out.columns(&[&["shape", "squares"], &properties.0[..]].concat())?;
+        jobs::find(engine, &catalogue, &filter, &mut |region| {
+            let cells = properties.of(engine, region.value)?;
+            out.row([&row![shape(region.shape), region.size], &cells[..]].concat())
         })
     }
 }

@@ -3,26 +3,27 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use gamecat::{AnyRules, Cell, Engine, Entry, Error, Part, Player, Question, Result, Shard, Sink};
+use gamecat::store::Shard;
+use gamecat::util::{Cell, Entry, Sink};
+use gamecat::{Engine, Error, Part, Player, Question, Result, Ruleset};
 
 use super::answers::Task;
 use super::cells::{row, shape};
 use super::context::Context;
-use super::options::Catalogues;
-use super::positions::parts;
+use super::options::Growth;
 
 #[derive(Args)]
 pub(super) struct Solve {
     /// Each a position, ruleset=position, or a value
     #[arg(value_name = "PART", required_unless_present = "input")]
-    parts: Vec<String>,
+    pub(super) parts: Vec<String>,
     /// Read a sum from each line of a file, or of standard input for -, with spaces between its parts
     #[arg(long, value_name = "FILE")]
     input: Option<PathBuf>,
     #[command(flatten)]
     asked: Asked,
     #[command(flatten)]
-    catalogues: Catalogues,
+    pub(super) growth: Growth,
 }
 
 #[derive(Args)]
@@ -55,7 +56,7 @@ impl Asked {
         &self,
         engine: &Engine,
         parts: Vec<Part>,
-        default: &AnyRules,
+        default: &Ruleset,
     ) -> Result<(Vec<Cell>, Option<Error>)> {
         let question = self
             .first
@@ -92,21 +93,23 @@ impl Asked {
 }
 
 impl Solve {
-    pub(super) fn run(mut self, context: &mut Context) -> Result<()> {
-        let catalogues = self.catalogues.with_those_among(&mut self.parts);
-        context.find_rules(&catalogues.files);
-        context.catch_interrupts();
+    pub(super) fn run(self, context: &mut Context) -> Result<()> {
         let (default, asked) = (context.rules(), &self.asked);
+        if self.input.is_some() && !self.parts.is_empty() {
+            context.wrong_call("give the parts of one sum, or --input, but not both");
+        }
+        let parts = self.parts.iter().map(|text| context.engine.parts(text, &default));
+        let parts = parts.collect::<Result<Vec<_>>>()?.concat();
+        if self.growth.grow {
+            context.start_growing()?
+        } else {
+            context.catch_interrupts()
+        }
         let Some(input) = self.input else {
-            let parts = parts(&self.parts, context)?;
-            let engine = catalogues.open(context.engine.renewed(context.engine.values()))?;
-            let (cells, stopped) = asked.answer(&engine, parts, &default)?;
+            let (cells, stopped) = asked.answer(&context.engine, parts, &default)?;
             context.out.columns(&asked.columns())?;
             return context.out.row(cells).and(stopped.map_or(Ok(()), Err));
         };
-        if !self.parts.is_empty() {
-            context.wrong_call("give the parts of one sum, or --input, but not both");
-        }
         let answer = |engine: &Engine, entry: &Entry| {
             let named = entry.ruleset.as_ref().map(|name| engine.rules(name)).transpose()?;
             let rules = named.as_ref().unwrap_or(&default);
@@ -118,11 +121,6 @@ impl Solve {
             stopped.map_or_else(|| Ok([(cells.into(), None)].into()), Err)
         };
         let columns = [&["parts"], &asked.columns()[..]].concat();
-        Task { columns, catalogues: Some(&catalogues), learns: true, answer: &answer }.read(
-            Some(input),
-            false,
-            &[],
-            context,
-        )
+        Task { columns, learns: true, answer: &answer }.read(Some(input), false, &[], context)
     }
 }

@@ -1,14 +1,18 @@
 //! The `study` commands.
 
-use std::path::PathBuf;
-
 use clap::{Args, Subcommand};
-use gamecat::{AnyRules, Layout, Playouts, Population, Rational, Result, Strategy};
+use gamecat::analysis;
+use gamecat::analysis::Population;
+use gamecat::jobs;
+use gamecat::play::Strategy;
+use gamecat::rules::Layout;
+use gamecat::value::Rational;
+use gamecat::{Result, Ruleset};
 
 use super::context::{Context, commands};
 use super::options::{self, Settings};
 
-commands!(Study {
+commands!(Study { "Studies" {
     /// Cool each position by a tax, and see whether heating gives it back
     Chilling(Chilling) "study chilling --tax 5/4",
     /// Count the cold and the recovered values for each of a range of taxes
@@ -27,7 +31,7 @@ commands!(Study {
     Convergence(Convergence) "study convergence --boards 5x5:100",
     /// Measure the work that catalogues save the solver
     Savings(Savings) "study savings --boards 5x5 --reach 6",
-});
+}});
 
 #[derive(Args)]
 pub(super) struct Run {
@@ -45,20 +49,16 @@ impl Run {
 #[command(next_help_heading = "Population")]
 struct Over {
     /// The values born by day D
-    #[arg(long, value_name = "D", conflicts_with_all = ["catalogue", "reach"])]
+    #[arg(long, value_name = "D", conflicts_with = "reach")]
     days: Option<u32>,
-    /// Every region of up to N squares
+    /// Every region of up to N squares. With --catalogue, those that it has values for
     #[arg(long, value_name = "N")]
     reach: Option<u32>,
-    /// Every region that has a value in this catalogue
-    #[arg(long, value_name = "FILE")]
-    catalogue: Option<PathBuf>,
-    /// The shapes of this sweep in the catalogue, weighted by how often play met them
+    /// The shapes of this sweep in the --catalogue, weighted by how often play met them
     #[arg(
         long,
         value_name = "NAME",
-        requires = "catalogue",
-        conflicts_with = "reach",
+        conflicts_with_all = ["days", "reach"],
         allow_hyphen_values = true
     )]
     sweep: Option<String>,
@@ -67,7 +67,10 @@ struct Over {
 impl Over {
     /// `domineering` is the population of that game if none is named. Others get reach 5.
     fn population(self, domineering: Population, context: &Context) -> Result<Population> {
-        let Some(path) = self.catalogue else {
+        let Some(path) = context.catalogues.first().filter(|_| self.days.is_none()) else {
+            if self.sweep.is_some() {
+                context.wrong_call("--sweep needs the --catalogue that has it");
+            }
             return Ok(match (self.days, self.reach, context.rules()) {
                 (Some(day), ..) => Population::Days(day),
                 (_, None, rules) if rules.name() == "domineering" => domineering,
@@ -75,7 +78,8 @@ impl Over {
             });
         };
         let catalogue = Box::new(context.catalogue(path)?);
-        let ruleset = context.engine.ruleset_in(&catalogue, context.named_ruleset.as_deref())?;
+        let ruleset =
+            jobs::ruleset_in(&context.engine, &catalogue, context.named_ruleset.as_deref())?;
         Ok(match self.sweep {
             Some(name) => Population::Sweep(catalogue, name),
             None => Population::Stored(catalogue, ruleset, self.reach.unwrap_or(u32::MAX)),
@@ -84,7 +88,7 @@ impl Over {
 }
 
 fn regions() -> Population {
-    Population::Reach(AnyRules::default(), 10)
+    Population::Reach(Ruleset::default(), 10)
 }
 
 #[derive(Args)]
@@ -99,14 +103,14 @@ pub(super) struct Chilling {
 impl Chilling {
     fn run(self, context: &mut Context) -> Result<()> {
         let population = self.over.population(Population::Rectangles, context)?;
-        context.engine.studies().chilling(&population, self.tax, &mut context.out)
+        analysis::chilling(&context.engine, &population, self.tax, &mut context.out)
     }
 }
 
 #[derive(Args)]
 pub(super) struct Taxes {
     /// The taxes [default: every quarter from 0 to the highest temperature, and at least to 2]
-    #[arg(long, alias = "tax", value_name = "T,…", value_delimiter = ',', value_parser = options::tax, allow_hyphen_values = true)]
+    #[arg(long, value_name = "T,…", value_delimiter = ',', value_parser = options::tax, allow_hyphen_values = true)]
     taxes: Vec<Rational>,
     #[command(flatten)]
     over: Over,
@@ -115,7 +119,7 @@ pub(super) struct Taxes {
 impl Taxes {
     fn run(self, context: &mut Context) -> Result<()> {
         let population = self.over.population(Population::Rectangles, context)?;
-        context.engine.studies().taxes(&population, &self.taxes, &mut context.out)
+        analysis::taxes(&context.engine, &population, &self.taxes, &mut context.out)
     }
 }
 
@@ -134,7 +138,8 @@ pub(super) struct Algebra {
 impl Algebra {
     fn run(self, context: &mut Context) -> Result<()> {
         let population = self.cooling.over.population(regions(), context)?;
-        context.engine.studies().algebra(
+        analysis::algebra(
+            &context.engine,
             &population,
             self.cooling.tax,
             self.pairs,
@@ -154,7 +159,7 @@ pub(super) struct Colouring {
 impl Colouring {
     fn run(self, context: &mut Context) -> Result<()> {
         let mut rulesets = ["col", "snort", "node-kayles"]
-            .map(AnyRules::named)
+            .map(Ruleset::named)
             .into_iter()
             .collect::<Result<Vec<_>>>()?;
         rulesets
@@ -162,7 +167,7 @@ impl Colouring {
         if rulesets.is_empty() {
             context.wrong_call("this study is for col, snort and node-kayles");
         }
-        context.engine.studies().colouring(&rulesets, &self.graphs, &mut context.out)
+        analysis::colouring(&context.engine, &rulesets, &self.graphs, &mut context.out)
     }
 }
 
@@ -183,7 +188,7 @@ pub(super) struct Cuts {
 impl Cuts {
     fn run(self, context: &mut Context) -> Result<()> {
         only("domineering", context);
-        context.engine.studies().cuts(self.up_to.0, self.up_to.1, &mut context.out)
+        analysis::cuts(&context.engine, self.up_to.0, self.up_to.1, &mut context.out)
     }
 }
 
@@ -197,7 +202,7 @@ pub(super) struct Gaps {
 impl Gaps {
     fn run(self, context: &mut Context) -> Result<()> {
         only("konane", context);
-        context.engine.studies().gaps(self.length, &mut context.out)
+        analysis::gaps(&context.engine, self.length, &mut context.out)
     }
 }
 
@@ -210,7 +215,7 @@ pub(super) struct Bridges {
 impl Bridges {
     fn run(self, context: &mut Context) -> Result<()> {
         let population = self.over.population(regions(), context)?;
-        context.engine.studies().bridges(&population, &mut context.out)
+        analysis::bridges(&context.engine, &population, &mut context.out)
     }
 }
 
@@ -239,9 +244,9 @@ impl Convergence {
                 "the random player evaluates nothing, so it learns nothing; choose another",
             );
         }
-        let playouts =
-            self.settings.playouts(&context.rules(), self.boards.as_deref(), self.games)?;
-        context.engine.studies().convergence(
+        let playouts = self.settings.playouts(context, self.boards.as_deref(), self.games)?;
+        analysis::convergence(
+            &context.engine,
             self.settings.style(self.player)?,
             &playouts,
             self.entries,
@@ -268,8 +273,7 @@ pub(super) struct Savings {
 
 impl Savings {
     fn run(self, context: &mut Context) -> Result<()> {
-        let playouts =
-            Playouts::parse(&context.rules(), &self.boards, Some(self.games))?.seed(self.seed);
-        context.engine.studies().savings(&playouts, self.reach, &mut context.out)
+        let playouts = context.playouts(&self.boards, self.games)?.seed(self.seed);
+        analysis::savings(&context.engine, &playouts, self.reach, &mut context.out)
     }
 }

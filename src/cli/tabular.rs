@@ -1,6 +1,6 @@
 //! Rows as a LaTeX `tabular`.
 
-use gamecat::Cell;
+use gamecat::util::Cell;
 
 /// The start of a `tabular`, aligned as its first row suggests.
 pub(super) fn header<'a>(columns: &[String], cells: impl Iterator<Item = &'a Cell>) -> String {

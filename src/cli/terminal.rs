@@ -3,7 +3,9 @@
 use std::io::BufRead;
 
 use clap::Args;
-use gamecat::{Cell, Engine, Player, Position, Result, Strategy};
+use gamecat::play::Strategy;
+use gamecat::util::Cell;
+use gamecat::{Engine, Player, Position, Result};
 
 use super::cells::bad_input;
 use super::context::Context;
@@ -20,7 +22,7 @@ pub(super) struct Play {
     /// The starting position
     board: String,
     /// The opponent: random, reader, slipping, perfect or hottest
-    #[arg(long, value_name = "PLAYER", default_value = "reader", alias = "player")]
+    #[arg(long, value_name = "PLAYER", default_value = "reader")]
     against: Strategy,
     /// Your side: left (vertical in Domineering) or right
     #[arg(long = "as", value_name = "SIDE", default_value = "left")]
@@ -178,7 +180,7 @@ impl Play {
 
     /// Perfect advice where a search is quick, and otherwise the reader's.
     fn hint(&self, engine: &Engine, position: &Position) -> Result<String> {
-        let exact = position.size() <= SHOWN_SIZE.max(4 * position.rules().solver_reach() + 2);
+        let exact = position.size() <= SHOWN_SIZE.max(4 * position.rules().tuning().reach + 2);
         let strategy = if exact { Strategy::Perfect } else { Strategy::Reader };
         let mut adviser =
             engine.opponent(position, self.settings.style(strategy)?, self.settings.seed)?;

@@ -1,11 +1,19 @@
 //! Expressions with positions and variables in them.
 
+use std::cmp::Ordering::{Equal, Greater, Less};
 use std::collections::BTreeMap;
 
-use super::facade::Engine;
+use super::core::Engine;
+use super::solving::Part;
 use crate::error::{Result, fail};
-use crate::text::words::quote;
-use crate::value::{Id, Meaning, Scope, Value, Values};
+use crate::rules::Player;
+use crate::util::words::quote;
+use crate::value::{
+    Expression, Id, Node, Outcome, Relation, Scope, Term, Value, Values, statements,
+};
+
+/// Up to this size, a position's value is as quick to find as who wins it.
+pub(super) const SMALL: usize = 12;
 
 /// What an expression comes to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,57 +25,130 @@ pub enum Answer {
     Truth(bool),
 }
 
-/// The name and the expression of `G = …` or `G := …`.
-fn assignment(statement: &str) -> Option<(&str, &str)> {
-    let (name, expression) = statement.split_once('=')?;
-    let name = name.trim_end_matches(':').trim();
-    let is_name = name.starts_with(char::is_alphabetic)
-        && name.chars().all(|c| c.is_alphanumeric() || c == '_');
-    (is_name && !expression.starts_with('=')).then_some((name, expression))
-}
-
-/// Cuts a text at each semicolon that is not in quotes.
-fn statements(text: &str) -> impl Iterator<Item = &str> {
-    let mut is_quoted = false;
-    text.trim_end_matches([';', ' ']).split(move |c| {
-        is_quoted ^= c == '"' || c == '\'';
-        c == ';' && !is_quoted
-    })
-}
+type Variables<'a> = &'a dyn Fn(&str) -> Option<Id>;
 
 impl Engine {
     /// Whether [`calculate_with`](Self::calculate_with) would set a variable for this text.
     pub fn assigns(text: &str) -> bool {
-        statements(text).any(|statement| assignment(statement).is_some())
+        statements(text).any(|(name, _)| name.is_some())
     }
 
-    pub(crate) fn in_scope<T>(
+    /// Tells the user how the doubtful parts of an expression were read.
+    pub(super) fn announce(&self, tree: &Expression) {
+        tree.notes.iter().for_each(|(topic, note)| self.budget().remark(topic, note));
+    }
+
+    /// The canonical form of one node of an expression.
+    pub(crate) fn evaluate(
         &self,
-        variables: &dyn Fn(&str) -> Option<Id>,
-        work: impl FnOnce(Scope<'_>) -> T,
-    ) -> T {
+        tree: &Expression,
+        node: Node,
+        variables: Variables<'_>,
+    ) -> Result<Id> {
         let positions =
             &|name: &str, text: &str| self.id(&self.position(&self.rules(name)?, text)?);
-        work(Scope { positions, variables })
+        tree.value(node, self.arena(), Scope { positions, variables })
     }
 
-    fn answer(&self, expression: &str, variables: &dyn Fn(&str) -> Option<Id>) -> Result<Answer> {
-        let work_out =
-            |text: &str| self.in_scope(variables, |scope| self.arena().calculate(text, scope));
-        let searched = self.compare_by_search(expression, &work_out)?;
-        Ok(
-            match searched
-                .map_or_else(|| work_out(expression), |truth| Ok(Meaning::Truth(truth)))?
+    /// A node, or its negative, as a sum in which the large positions are left for the solver.
+    pub(super) fn summands(
+        &self,
+        tree: &Expression,
+        (node, negated): (Node, bool),
+        variables: Variables<'_>,
+    ) -> Result<Vec<Part>> {
+        let mut parts = Vec::new();
+        for (node, is_subtracted) in tree.summands(node) {
+            let negated = negated ^ is_subtracted;
+            if let Term::Position(name, text) = tree.term(node)
+                && let position =
+                    tree.place(node, self.rules(name).and_then(|it| self.position(&it, text)))?
+                && position.size() > SMALL
+                && let signed = position
+                    .components()?
+                    .into_iter()
+                    .map(|part| if negated { part.negative() } else { Ok(Some(part)) })
+                && let Some(components) = signed.collect::<Result<Option<Vec<_>>>>()?
             {
-                Meaning::Game(g) => Answer::Value(self.values().wrap(g)),
-                Meaning::Truth(truth) => Answer::Truth(truth),
-            },
-        )
+                parts.extend(components.into_iter().map(Part::Position));
+            } else {
+                let g = self.evaluate(tree, node, variables)?.negated_if(negated);
+                parts.push(Part::Value(self.values().wrap(g)));
+            }
+        }
+        Ok(parts)
+    }
+
+    /// Whether a comparison holds. Large positions are searched, and their values never found.
+    fn holds(
+        &self,
+        tree: &Expression,
+        (relation, right): (Relation, Node),
+        variables: Variables<'_>,
+    ) -> Result<bool> {
+        let sides = [
+            self.summands(tree, (tree.root, false), variables)?,
+            self.summands(tree, (right, true), variables)?,
+        ];
+        if sides.iter().flatten().all(|part| matches!(part, Part::Value(_))) {
+            let [left, right] = sides.each_ref().map(|side| self.total(side));
+            return Ok(relation.contains(&self.arena().compare(left?, -right?)?));
+        }
+        // The difference is at most 0 if Left loses moving first, and at least 0 if Right does.
+        let mut possible = vec![Some(Less), Some(Equal), Some(Greater), None];
+        let only_right_matters =
+            relation.contains(&Some(Greater)) == relation.contains(&Some(Equal));
+        let first = if only_right_matters { Player::Right } else { Player::Left };
+        for player in [first, first.opponent()] {
+            let (loses, lost) = (
+                !self.wins(sides.concat(), player)?,
+                if player == Player::Left { Less } else { Greater },
+            );
+            possible.retain(|order| loses == [Some(Equal), Some(lost)].contains(order));
+            if possible
+                .iter()
+                .all(|order| relation.contains(order) == relation.contains(&possible[0]))
+            {
+                break;
+            }
+        }
+        Ok(relation.contains(&possible[0]))
+    }
+
+    fn answer(&self, text: &str, variables: Variables<'_>) -> Result<Answer> {
+        let tree = Expression::parse(text, None, &|name| variables(name).is_some())?;
+        self.announce(&tree);
+        match tree.comparison {
+            Some(comparison) => self.holds(&tree, comparison, variables).map(Answer::Truth),
+            None => {
+                Ok(Answer::Value(self.values().wrap(self.evaluate(&tree, tree.root, variables)?)))
+            }
+        }
     }
 
     /// Works out an expression, in which a position is written as `domineering("2x3")`.
     pub fn calculate(&self, expression: &str) -> Result<Answer> {
         self.answer(expression, &|_| None)
+    }
+
+    /// The same for an expression that must be a value, and no comparison.
+    pub fn value_of(&self, expression: &str) -> Result<Value> {
+        let tree = Expression::parse(expression, None, &|_| false)?;
+        self.announce(&tree);
+        Ok(self.values().wrap(self.evaluate(&tree, tree.game()?, &|_| None)?))
+    }
+
+    /// Who wins an expression, as [`outcome`](Self::outcome) finds that. `None` for a comparison.
+    pub fn outcome_of(
+        &self,
+        expression: &str,
+        variables: &BTreeMap<String, Value>,
+    ) -> Result<Option<Outcome>> {
+        let variables = &|name: &str| self.values().own(*variables.get(name)?);
+        let tree = Expression::parse(expression, None, &|name| variables(name).is_some())?;
+        self.announce(&tree);
+        let outcome = || self.outcome(&self.summands(&tree, (tree.root, false), variables)?);
+        tree.comparison.is_none().then(outcome).transpose()
     }
 
     /// Works out statements such as `G = {2|0}; G + G`, and gives the answer to the last. A variable
@@ -78,28 +159,26 @@ impl Engine {
         variables: &mut BTreeMap<String, Value>,
     ) -> Result<Answer> {
         let mut last = Answer::Value(self.values().zero());
-        for statement in statements(text) {
-            let lookup = &|name: &str| self.values().own(*variables.get(name)?);
-            let Some((name, expression)) = assignment(statement) else {
-                last = self.answer(statement, lookup)?;
-                continue;
+        for (name, expression) in statements(text) {
+            let is_taken = |name: &&str| {
+                self.values().parse(name).is_ok()
+                    || Values::operators().any(|it| name.eq_ignore_ascii_case(it))
             };
-            if self.values().parse(name).is_ok()
-                || Values::operators().any(|known| name.eq_ignore_ascii_case(known))
-            {
+            if let Some(name) = name.filter(is_taken) {
                 fail!(
                     Input,
                     "{} has a meaning already; give the variable another name",
                     quote(name)
                 );
             }
-            let answer = self.answer(expression, lookup);
-            variables.remove(name);
+            let answer = self.answer(expression, &|name| self.values().own(*variables.get(name)?));
+            name.map(|name| variables.remove(name));
             last = answer?;
-            let Answer::Value(g) = last else {
-                fail!(Input, "{name} can hold a value, but not a comparison")
-            };
-            variables.insert(name.into(), g);
+            match (name, last) {
+                (Some(name), Answer::Value(g)) => _ = variables.insert(name.into(), g),
+                (Some(name), _) => fail!(Input, "{name} can hold a value, but not a comparison"),
+                (None, _) => (),
+            }
         }
         Ok(last)
     }

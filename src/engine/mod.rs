@@ -1,38 +1,34 @@
 //! Any ruleset behind one object.
 //!
-//! Only the evaluator, the solver and the players are compiled for each kind of position. This
-//! room erases that kind, so that everything above it is compiled once.
+//! Only the evaluator, the solver and the players are compiled for each type of position. This
+//! module hides that type, so that everything built on it is compiled once.
 
-mod any;
+mod agents;
+mod audit;
+mod backend;
 mod calculator;
-mod comparison;
-mod erased;
-mod facade;
-mod growth;
-mod held;
-mod impartial;
-mod kernel;
+mod core;
+mod dynamic;
+mod listing;
 mod opponent;
 mod parts;
 mod playouts;
 mod prober;
-mod queries;
-mod question;
 mod registry;
-mod shelf;
-mod stores;
-mod walk;
+mod ruleset;
+mod solving;
 
-pub use any::{AnyRules, Position};
+pub use backend::Source;
 pub use calculator::Answer;
-pub use facade::{Engine, Move};
+pub use core::{Engine, Move};
+pub use dynamic::{Position, Ruleset};
 pub use opponent::Opponent;
 pub use playouts::Playouts;
 pub use prober::Prober;
-pub use queries::{Filter, Page, Region};
-pub use question::{Part, Question, Solution};
-pub use shelf::{Source, Statistics};
+pub use solving::{Part, Question, Solution};
 
-pub(crate) use any::{Advice, Contestant, Findings, Kernel, Met, Valuing};
-pub(crate) use erased::Erased;
-pub(crate) use stores::Stores;
+pub(crate) use agents::{DynAgent, Occurrences, SweepCounts};
+pub(crate) use backend::{DynBackend, Method};
+pub(crate) use dynamic::AnyGame;
+pub(crate) use listing::Valuing;
+pub(crate) use parts::Subject;

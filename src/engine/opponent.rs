@@ -1,18 +1,19 @@
 //! The built-in players, against a person or against each other.
 
-use super::any::{AnyRules, Contestant, Position};
-use super::facade::Engine;
+use super::agents::DynAgent;
+use super::core::Engine;
+use super::dynamic::{Position, Ruleset};
 use super::playouts::Playouts;
 use crate::error::{Result, fail};
-use crate::platform::parallel;
-use crate::platform::random::Random;
 use crate::play::{Style, play_out};
 use crate::rules::Player;
+use crate::util::parallel;
+use crate::util::random::Random;
 
 /// A built-in player for one game, from [`Engine::opponent`].
 pub struct Opponent {
-    rules: AnyRules,
-    contestant: Box<dyn Contestant>,
+    rules: Ruleset,
+    agent: Box<dyn DynAgent>,
     random: Random,
 }
 
@@ -31,20 +32,20 @@ impl Opponent {
     /// The position after its move, or `None` if it has none.
     pub fn choose(&mut self, position: &Position, player: Player) -> Result<Option<Position>> {
         self.check(position)?;
-        self.contestant.choose(position, player, &mut self.random, None)
+        self.agent.choose(position, player, &mut self.random, None)
     }
 
     /// Whether `player` wins moving first. Only the perfect player can tell.
     pub fn foresees_win(&self, position: &Position, player: Player) -> Result<Option<bool>> {
-        self.check(position).and_then(|()| self.contestant.foresees_win(position, player))
+        self.check(position).and_then(|()| self.agent.foresees_win(position, player))
     }
 }
 
 impl Engine {
     /// A player for the game that starts from this position.
     pub fn opponent(&self, start: &Position, style: Style, seed: u64) -> Result<Opponent> {
-        let contestant = self.kernel(&start.rules())?.contestant(style);
-        Ok(Opponent { rules: start.rules(), contestant, random: Random::new(seed, "terminal", 0) })
+        let agent = self.backend(&start.rules())?.agent(style);
+        Ok(Opponent { rules: start.rules(), agent, random: Random::new(seed, "terminal", 0) })
     }
 
     /// How many games each of two players wins. The first is Left, unless they `swap` sides after
@@ -55,8 +56,8 @@ impl Engine {
         playouts: &Playouts,
         swap: bool,
     ) -> Result<[u64; 2]> {
-        let (kernel, progress) = (self.kernel(&playouts.rules()?)?, self.budget().progress());
-        let (players, mut wins) = (styles.map(|style| kernel.contestant(style)), [0, 0]);
+        let (backend, progress) = (self.backend(&playouts.rules()?)?, self.budget().progress());
+        let (players, mut wins) = (styles.map(|style| backend.agent(style)), [0, 0]);
         progress.stage("playing", playouts.count());
         for start in &playouts.starts {
             let won = parallel::totals(start.games as usize, &|game| {

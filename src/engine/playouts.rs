@@ -1,10 +1,10 @@
 //! The games of a sweep or a match: their boards, how many on each, and the seed.
 
-use super::any::{AnyRules, Position};
+use super::dynamic::{Position, Ruleset};
 use crate::error::{Result, error, fail};
 use crate::play::Deal;
 use crate::rules::Player;
-use crate::text::words::quote;
+use crate::util::words::quote;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Start {
@@ -35,7 +35,7 @@ impl Playouts {
     }
 
     /// Reads `4x5,5x5:100`, where a board with no number after a colon gets `games`.
-    pub fn parse(rules: &AnyRules, text: &str, games: Option<u32>) -> Result<Self> {
+    pub fn parse(rules: &Ruleset, text: &str, games: Option<u32>) -> Result<Self> {
         let mut items: Vec<String> = Vec::new();
         for item in text.split(',').map(str::trim).filter(|item| !item.is_empty()) {
             let rest = item.trim_start_matches(|c: char| c.is_ascii_digit());
@@ -81,7 +81,7 @@ impl Playouts {
     }
 
     /// The rules of its boards. This also refuses games that cannot be played.
-    pub(crate) fn rules(&self) -> Result<AnyRules> {
+    pub(crate) fn rules(&self) -> Result<Ruleset> {
         let Some(rules) = self.starts.first().map(|start| start.position.rules()) else {
             fail!(Input, "there is no board to play on");
         };

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use super::any::{AnyRules, Kernel, Position};
-use super::facade::Engine;
+use super::backend::{DynBackend, Method};
+use super::core::Engine;
+use super::dynamic::{Position, Ruleset};
 use crate::error::{Result, fail};
 use crate::rules::Medium;
 use crate::value::{Value, Values};
@@ -22,16 +23,16 @@ const TOGETHER: usize = 16;
 /// # Ok::<(), gamecat::Error>(())
 /// ```
 pub struct Prober {
-    kernel: Arc<dyn Kernel>,
-    rules: AnyRules,
+    backend: Arc<dyn DynBackend>,
+    rules: Ruleset,
     values: Values,
 }
 
 impl Engine {
     /// A prober of the catalogues that it has now.
-    pub fn prober(&self, rules: &AnyRules) -> Result<Prober> {
+    pub fn prober(&self, rules: &Ruleset) -> Result<Prober> {
         Ok(Prober {
-            kernel: self.kernel(rules)?,
+            backend: self.backend(rules)?,
             rules: rules.clone(),
             values: self.values().clone(),
         })
@@ -39,15 +40,34 @@ impl Engine {
 }
 
 impl Prober {
-    /// The value of a board of up to 8×8, if the catalogues have every component. It is given as
-    /// its empty squares, Left's pieces and Right's, with row r and column c in bit 8r + c.
+    /// Reads the regions of every database into memory now, where probes are many times as fast.
+    /// Without this, each size is read once it has been probed often.
+    pub fn load(&self) -> Result<()> {
+        self.backend.load()
+    }
+
+    /// The value of a position of the prober's game, if the catalogues have every component.
+    #[inline]
+    pub fn position(&self, position: &Position) -> Result<Option<Value>> {
+        if !std::ptr::addr_eq(position.0.game(), &*self.rules.0) {
+            fail!(
+                Input,
+                "this prober is for {}, and {position:?} has other rules",
+                self.rules.name()
+            );
+        }
+        Ok(self.backend.value(position, Method::Peek)?.map(|found| self.values.wrap(found.0)))
+    }
+
+    /// The same for a board of up to 8×8. It is given as its empty squares, Left's pieces and
+    /// Right's, with row r and column c in bit 8r + c.
     #[inline]
     pub fn board(&self, squares: [u64; 3]) -> Result<Option<Value>> {
-        let found = self
-            .kernel
-            .probe_bits(squares)
-            .unwrap_or_else(|| self.kernel.probe(&self.rules.bitboard(squares)?));
-        Ok(found?.map(|g| self.values.wrap(g)))
+        let mut found = [None];
+        match self.backend.probe_boards(&[squares], &mut found)? {
+            true => Ok(found[0].map(|g| self.values.wrap(g))),
+            false => self.position(&self.rules.bitboard(squares)?),
+        }
     }
 
     /// Passes `visit` the same for each of several boards in turn. From a large pack it is several
@@ -56,18 +76,16 @@ impl Prober {
     pub fn boards(&self, boards: &[[u64; 3]], mut visit: impl FnMut(Option<Value>)) -> Result<()> {
         for boards in boards.chunks(TOGETHER) {
             let mut found = [None; TOGETHER];
-            if self.kernel.probe_many(boards, &mut found).transpose()?.is_none() {
-                found.fill(None);
-            }
+            let is_done = self.backend.probe_boards(boards, &mut found)?;
             for (&board, g) in boards.iter().zip(found) {
-                visit(g.map_or_else(|| self.board(board), |g| Ok(Some(self.values.wrap(g))))?);
+                visit(if is_done { g.map(|g| self.values.wrap(g)) } else { self.board(board)? });
             }
         }
         Ok(())
     }
 }
 
-impl AnyRules {
+impl Ruleset {
     /// The position on 8×8 that [`Prober::board`] takes these bits for.
     pub fn bitboard(&self, squares: [u64; 3]) -> Result<Position> {
         self.board(

@@ -5,51 +5,50 @@ use std::sync::{Arc, LazyLock, Weak};
 
 use parking_lot::Mutex;
 
-use super::any::{AnyGame, AnyRules};
-use super::impartial::{Impartial, PREFIX};
+use super::dynamic::{DynRules, Ruleset};
 use crate::error::{Result, fail};
-use crate::games::heaps::Taking;
-use crate::games::networks::Removal;
-use crate::games::rewriting::{self, Rewriting};
-use crate::games::stones::Stones;
+use crate::games::graph_games::GraphGame;
+use crate::games::heaps::HeapGame;
+use crate::games::rule_file::{self, RuleFileGame};
+use crate::games::stones::{Amazons, Clobber, Konane, NoGo, Stones};
 use crate::games::{cutcake, domineering, painting};
-use crate::store::Title;
-use crate::text::lines::Lines;
-use crate::text::toml::Document;
-use crate::text::words::{advice, quote};
+use crate::rules::IMPARTIAL;
+use crate::store::RulesetId;
+use crate::util::lines::read_text;
+use crate::util::toml::Document;
+use crate::util::words::{advice, quote};
 
-static DEFAULT: LazyLock<AnyRules> = LazyLock::new(|| AnyRules::new(domineering::Dominoes));
+static DEFAULT: LazyLock<Ruleset> = LazyLock::new(|| Ruleset::trusted(domineering::Domineering));
 
-static BUILT_IN: LazyLock<Vec<AnyRules>> = LazyLock::new(|| {
+static BUILT_IN: LazyLock<Vec<Ruleset>> = LazyLock::new(|| {
     let mut games = vec![
-        AnyRules::default(),
-        AnyRules::new(painting::COL),
-        AnyRules::new(painting::SNORT),
-        AnyRules::new(painting::NODE_KAYLES),
-        AnyRules::new(Stones::Konane),
-        AnyRules::new(Stones::Amazons),
-        AnyRules::new(Stones::Clobber),
-        AnyRules::light(cutcake::CutcakeRules),
-        AnyRules::default().impartial(),
-        AnyRules::new(Stones::NoGo),
-        AnyRules::light(Removal::ArcKayles),
-        AnyRules::light(Removal::Hackenbush),
-        AnyRules::light(Removal::DigraphPlacement),
-        AnyRules::light(Taking::nim()),
+        Ruleset::default(),
+        Ruleset::trusted(painting::COL),
+        Ruleset::trusted(painting::SNORT),
+        Ruleset::trusted(painting::NODE_KAYLES),
+        Ruleset::trusted(Stones(Konane)),
+        Ruleset::trusted(Stones(Amazons)),
+        Ruleset::trusted(Stones(Clobber)),
+        Ruleset::trusted_light(cutcake::CutcakeRules),
+        Ruleset::default().impartial(),
+        Ruleset::trusted(Stones(NoGo)),
+        Ruleset::trusted_light(GraphGame::ArcKayles),
+        Ruleset::trusted_light(GraphGame::Hackenbush),
+        Ruleset::trusted_light(GraphGame::DigraphPlacement),
+        Ruleset::trusted_light(HeapGame::nim()),
     ];
-    games
-        .extend(rewriting::FILES.map(|text| AnyRules::from_toml(text).expect("a sound rule file")));
+    games.extend(rule_file::FILES.map(|text| Ruleset::from_toml(text).expect("a sound rule file")));
     games
 });
 
 /// Domineering.
-impl Default for AnyRules {
+impl Default for Ruleset {
     fn default() -> Self {
         DEFAULT.clone()
     }
 }
 
-impl AnyRules {
+impl Ruleset {
     /// Every built-in game that has a plain name. The first is the default.
     pub fn built_in() -> &'static [Self] {
         &BUILT_IN
@@ -60,15 +59,20 @@ impl AnyRules {
     pub fn named(text: &str) -> Result<Self> {
         let name = text.trim().to_lowercase().replace('ō', "o");
         match name.split_once(':') {
-            Some(("octal", code)) => return Ok(Self::light(Taking::octal(code)?).interned()),
+            Some(("octal", code)) => {
+                return Ok(Self::trusted_light(HeapGame::octal(code)?).interned());
+            }
             Some(("subtraction", sets)) => {
-                return Ok(Self::light(Taking::subtraction(sets)?).interned());
+                return Ok(Self::trusted_light(HeapGame::subtraction(sets)?).interned());
             }
             _ => (),
         }
         let name = name.replace(['_', ' '], "-");
-        if name.starts_with(PREFIX) {
-            return Ok(Self::named(name.trim_start_matches(PREFIX))?.impartial());
+        if name.starts_with(IMPARTIAL) {
+            return Ok(Self::named(name.trim_start_matches(IMPARTIAL))?.impartial());
+        }
+        if name == "kayles" {
+            return Self::named("octal:0.77");
         }
         if let Some(found) = BUILT_IN.iter().find(|rules| rules.name() == name) {
             return Ok(found.clone());
@@ -92,7 +96,7 @@ impl AnyRules {
     /// The game that the text of a rule file defines.
     ///
     /// ```
-    /// let rules = gamecat::AnyRules::from_toml(
+    /// let rules = gamecat::Ruleset::from_toml(
     ///     r#"name = "push"
     ///        left = ["x. -> .x"]
     ///        right = [".o -> o."]"#,
@@ -101,50 +105,29 @@ impl AnyRules {
     /// # Ok::<(), gamecat::Error>(())
     /// ```
     pub fn from_toml(text: &str) -> Result<Self> {
-        Self::rewriting(Document { name: "the rules", text }, false)
+        Self::compile(Document { name: "the rules", text }, false)
     }
 
     /// The game that a rule file defines.
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
-        let (name, text) =
-            (path.as_ref().display().to_string(), Lines::open(path.as_ref())?.into_text()?);
-        Self::rewriting(Document { name: &name, text: &text }, false)
+        let (name, text) = (path.as_ref().display().to_string(), read_text(path.as_ref())?);
+        Self::compile(Document { name: &name, text: &text }, false)
     }
 
-    fn rewriting(file: Document<'_>, is_stored: bool) -> Result<Self> {
-        Ok(Self::new(Rewriting::read(file, is_stored)?).interned())
-    }
-
-    /// The same game, with each player allowed the moves of both.
-    #[must_use]
-    pub fn impartial(&self) -> Self {
-        static MADE: Mutex<Vec<[Weak<dyn AnyGame>; 2]>> = Mutex::new(Vec::new());
-        let mut made = MADE.lock();
-        made.retain(|[_, impartial]| impartial.strong_count() > 0);
-        let is_own = |pair: &&[Weak<dyn AnyGame>; 2]| {
-            pair.iter().any(|rules| std::ptr::addr_eq(rules.as_ptr(), &*self.0))
-        };
-        made.iter()
-            .find(is_own)
-            .and_then(|[_, impartial]| impartial.upgrade())
-            .map(Self)
-            .unwrap_or_else(|| {
-                let impartial = Impartial::of(self.clone(), self.is(&DEFAULT));
-                made.push([&self.0, &impartial.0].map(Arc::downgrade));
-                impartial
-            })
+    fn compile(file: Document<'_>, is_stored: bool) -> Result<Self> {
+        Ok(Self::trusted(RuleFileGame::read(file, is_stored)?).interned())
     }
 
     /// One copy of each game that is made at run time, so that what is known of it is shared.
     fn interned(self) -> Self {
-        static MADE: Mutex<Vec<Weak<dyn AnyGame>>> = Mutex::new(Vec::new());
+        static MADE: Mutex<Vec<Weak<dyn DynRules>>> = Mutex::new(Vec::new());
         let mut made = MADE.lock();
         made.retain(|known| known.strong_count() > 0);
         let known = made
             .iter()
             .filter_map(Weak::upgrade)
             .map(Self)
-            .find(|known| known.title() == self.title());
+            .find(|known| known.identity() == self.identity());
         known.unwrap_or_else(|| {
             made.push(Arc::downgrade(&self.0));
             self
@@ -152,12 +135,14 @@ impl AnyRules {
     }
 
     /// The rules that a catalogue describes, if they can be made from that. No file is read.
-    pub(super) fn restored(title: Title<'_>) -> Result<Option<Self>> {
-        let Some(text) = title.rule_file() else {
-            return Ok(Self::named(title.name).ok().filter(|rules| rules.title() == title));
+    pub(super) fn restored(identity: &RulesetId) -> Result<Option<Self>> {
+        let Some(text) = identity.rule_file() else {
+            return Ok(Self::named(&identity.name)
+                .ok()
+                .filter(|rules| rules.identity() == identity));
         };
-        let rules = Self::rewriting(Document { name: "its stored rules", text }, true)?;
-        let rules = if title.name.starts_with(PREFIX) { rules.impartial() } else { rules };
-        Ok((rules.title() == title).then_some(rules))
+        let rules = Self::compile(Document { name: "its stored rules", text }, true)?;
+        let rules = if identity.name.starts_with(IMPARTIAL) { rules.impartial() } else { rules };
+        Ok((rules.identity() == identity).then_some(rules))
     }
 }

@@ -1,9 +1,8 @@
 //! From a position to its value.
 
-mod evaluation;
-mod memo;
-mod stock;
+mod cache;
+mod evaluator;
+mod lookup;
 
-pub(crate) use evaluation::{COPIED_SIZE, Evaluation, sum_of};
-pub(crate) use memo::Known;
-pub(crate) use stock::{Ruling, Storehouse, Supply};
+pub(crate) use cache::ValueCache;
+pub(crate) use evaluator::{COPIED_SIZE, Evaluator, sum_of};

@@ -9,8 +9,8 @@ use smallvec::{SmallVec, smallvec};
 
 use crate::error::{Error, Result, fail};
 use crate::rules::grid::board::{BLOCKED, Board, FREE, ORTHOGONAL, dimensions};
-use crate::rules::{Geometry, Layout, Medium, Player, Reductions, Rules};
-use crate::text::words::quote;
+use crate::rules::{Geometry, Layout, Medium, Player, Reductions, Rules, encode_by_hash};
+use crate::util::words::quote;
 
 /// The rows and columns of each piece.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -28,6 +28,12 @@ impl Rules for CutcakeRules {
     fn summary(&self) -> &str {
         "Left cuts a piece between two columns, and Right between two rows"
     }
+
+    fn example(&self) -> &str {
+        "2x3+1x4"
+    }
+
+    encode_by_hash!();
 
     fn parse(&self, text: &str) -> Result<Cakes> {
         text.parse()

@@ -7,8 +7,8 @@ use smallvec::{SmallVec, smallvec};
 
 use crate::error::{Result, error, fail};
 use crate::rules::grid::board::{BLOCKED, FREE, MAX_SQUARES};
-use crate::rules::{BUILT_IN, Geometry, Layout, Medium, Player, Reductions, Rules};
-use crate::text::words::quote;
+use crate::rules::{BUILT_IN, Geometry, Layout, Medium, Player, Reductions, Rules, encode_by_hash};
+use crate::util::words::quote;
 
 const MAX_HEAP: u32 = 1_000_000;
 const MAX_HEAPS: usize = 1000;
@@ -29,14 +29,14 @@ impl fmt::Display for Heaps {
 /// and two.
 type Takes = Vec<(u32, u8)>;
 
-pub(crate) struct Taking {
+pub(crate) struct HeapGame {
     name: String,
     summary: &'static str,
     /// Left's and Right's. In Nim a move takes any number.
     takes: Option<[Takes; 2]>,
 }
 
-impl Taking {
+impl HeapGame {
     pub(crate) fn nim() -> Self {
         Self {
             name: "nim".into(),
@@ -119,7 +119,7 @@ impl Taking {
     }
 }
 
-impl Rules for Taking {
+impl Rules for HeapGame {
     type Position = Heaps;
 
     fn name(&self) -> &str {
@@ -133,6 +133,12 @@ impl Rules for Taking {
     fn definition(&self) -> Option<&str> {
         Some(BUILT_IN)
     }
+
+    fn example(&self) -> &str {
+        "7+3"
+    }
+
+    encode_by_hash!();
 
     fn parse(&self, text: &str) -> Result<Heaps> {
         let heap = |heap: &str| match heap.trim() {
@@ -149,6 +155,13 @@ impl Rules for Taking {
         }
         heaps.retain(|heap| *heap > 0);
         Ok(Heaps(heaps))
+    }
+
+    /// Whole numbers, and sums and powers of them, are heaps however large they are.
+    fn claims(&self, text: &str) -> bool {
+        let rest = text.trim_start_matches(|c: char| c.is_ascii_digit());
+        let is_power = rest.strip_prefix('^').is_some_and(|it| it.starts_with(char::is_numeric));
+        rest != text && (rest.is_empty() || is_power || rest.trim_start().starts_with(['+', '-']))
     }
 
     fn size(&self, heaps: &Heaps) -> usize {
@@ -205,7 +218,7 @@ impl Rules for Taking {
     }
 }
 
-impl Reductions<Heaps> for Taking {
+impl Reductions<Heaps> for HeapGame {
     fn nimber(&self, heap: &Heaps) -> Option<u32> {
         self.takes.is_none().then(|| heap.0[0])
     }
@@ -220,7 +233,7 @@ impl Reductions<Heaps> for Taking {
 }
 
 /// A picture has a row of squares for each heap.
-impl Geometry<Heaps> for Taking {
+impl Geometry<Heaps> for HeapGame {
     fn medium(&self) -> Medium<'_> {
         Medium::Other
     }

@@ -2,8 +2,8 @@
 
 pub(crate) mod cutcake;
 pub(crate) mod domineering;
+pub(crate) mod graph_games;
 pub(crate) mod heaps;
-pub(crate) mod networks;
 pub(crate) mod painting;
-pub(crate) mod rewriting;
+pub(crate) mod rule_file;
 pub(crate) mod stones;

@@ -1,36 +1,38 @@
 //! Col, Snort and Node Kayles, in which players paint the vertices of a graph.
 
 use crate::error::{Result, fail};
-use crate::platform::budget::checkpoint;
 use crate::rules::graph::{Graph, Rule, labelling};
-use crate::rules::{Fit, Geometry, Layout, Medium, Player, Reductions, Rules, until_error};
-use crate::text::words::quote;
+use crate::rules::{
+    Fit, Geometry, Layout, Medium, Player, Reductions, Rules, encode_by_hash, until_error,
+};
+use crate::util::budget::checkpoint;
+use crate::util::words::quote;
 
-pub(crate) struct Painting {
+pub(crate) struct PaintingGame {
     name: &'static str,
     summary: &'static str,
     rule: Rule,
 }
 
-pub(crate) const COL: Painting = Painting {
+pub(crate) const COL: PaintingGame = PaintingGame {
     name: "col",
     summary: "Paint a vertex that has no neighbour of your own colour",
     rule: Rule { painter: true, opponent: false },
 };
 
-pub(crate) const SNORT: Painting = Painting {
+pub(crate) const SNORT: PaintingGame = PaintingGame {
     name: "snort",
     summary: "Paint a vertex that has no neighbour of the other colour",
     rule: Rule { painter: false, opponent: true },
 };
 
-pub(crate) const NODE_KAYLES: Painting = Painting {
+pub(crate) const NODE_KAYLES: PaintingGame = PaintingGame {
     name: "node-kayles",
     summary: "Paint a vertex that has no painted neighbour",
     rule: Rule { painter: true, opponent: true },
 };
 
-impl Rules for Painting {
+impl Rules for PaintingGame {
     type Position = Graph;
 
     fn name(&self) -> &str {
@@ -40,6 +42,12 @@ impl Rules for Painting {
     fn summary(&self) -> &str {
         self.summary
     }
+
+    fn example(&self) -> &str {
+        "path:4@.L.."
+    }
+
+    encode_by_hash!();
 
     fn parse(&self, text: &str) -> Result<Graph> {
         text.parse()
@@ -91,7 +99,7 @@ impl Rules for Painting {
     }
 }
 
-impl Reductions<Graph> for Painting {
+impl Reductions<Graph> for PaintingGame {
     fn quick_form(&self, graph: &Graph) -> Option<(Graph, bool)> {
         Some(labelling::refined(graph))
     }
@@ -105,7 +113,7 @@ impl Reductions<Graph> for Painting {
     }
 }
 
-impl Geometry<Graph> for Painting {
+impl Geometry<Graph> for PaintingGame {
     fn medium(&self) -> Medium<'_> {
         Medium::Graph
     }

@@ -1,26 +1,26 @@
 //! A catalogue that is open for jobs.
 
 use std::path::Path;
+use std::sync::Arc;
 
-use crate::engine::{Engine, Kernel, Position};
+use crate::engine::{DynBackend, Engine, Position, Ruleset};
 use crate::error::Result;
-use crate::platform::parallel;
-use crate::store::{Catalogue, RegionRow, Title, Writer};
-use crate::text::words::quote;
-use crate::value::Values;
+use crate::store::{Catalogue, RegionRow, RulesetId, Writer};
+use crate::util::parallel;
+use crate::util::words::quote;
 
 /// Fills a catalogue. Each job skips what the file already holds, so one that fails or is killed
 /// keeps its finished work and resumes when it is run again.
 ///
 /// ```
-/// use gamecat::{Builder, Catalogue, Domineering, Strategy, Sweep, Values};
+/// use gamecat::jobs::{Builder, Enumeration};
+/// use gamecat::{Engine, Ruleset, Values};
 ///
 /// # let folder = tempfile::tempdir().unwrap();
 /// # let path = folder.path().join("small.db");
-/// let mut builder = Builder::open(&path, &Values::new())?;
-/// builder.enumerate::<Domineering>(6)?;
-/// builder.sweep(&Sweep::<Domineering>::new("mine", Strategy::Random).board("4x4".parse()?, 20))?;
-/// assert_eq!(Catalogue::open(&path)?.complete_reach::<Domineering>()?, 6);
+/// let mut builder = Builder::open(&Engine::new(&Values::new()), &path)?;
+/// builder.enumerate(&Enumeration::new(&Ruleset::named("domineering")?, 6))?;
+/// assert_eq!(builder.catalogue().reach_of("domineering")?, 6);
 /// # Ok::<(), gamecat::Error>(())
 /// ```
 pub struct Builder {
@@ -29,20 +29,20 @@ pub struct Builder {
     pub(super) writer: Writer,
 }
 
-impl Engine {
-    /// Opens a catalogue to add to it, creating the file if there is none. The builder knows the
-    /// games that this engine does.
-    pub fn builder(&self, path: impl AsRef<Path>) -> Result<Builder> {
-        let writer = Writer::open(path.as_ref(), self.values())?;
-        let catalogue = Catalogue::open_within(path, self.values())?;
-        Ok(Builder { engine: self.renewed(self.values()), catalogue, writer })
-    }
-}
-
 impl Builder {
-    /// Opens a catalogue to add to it, creating the file if there is none.
-    pub fn open(path: impl AsRef<Path>, values: &Values) -> Result<Self> {
-        Engine::new(values).builder(path)
+    /// Opens a catalogue to add to it, creating the file if there is none. The builder knows the
+    /// games that `engine` knows, and reads none of its catalogues.
+    pub fn open(engine: &Engine, path: impl AsRef<Path>) -> Result<Self> {
+        let writer = Writer::open(path.as_ref(), engine.values())?;
+        let catalogue = Catalogue::open_within(path, engine.values())?;
+        Ok(Self { engine: engine.renewed(engine.values()), catalogue, writer })
+    }
+
+    /// An evaluator for rules whose results are to go to this file, which must have no others
+    /// under their name.
+    pub(crate) fn backend(&self, rules: &Ruleset) -> Result<Arc<dyn DynBackend>> {
+        rules.check_against(&self.catalogue, self.engine.values())?;
+        rules.backend(self.engine.values(), None)
     }
 
     /// Refuses a day that [`days`](Self::days) would, so that no file need be made for it.
@@ -68,15 +68,19 @@ impl Builder {
     }
 
     /// Stores normal forms of one ruleset, which come smallest first, with their values.
-    pub(super) fn evaluate(&mut self, kernel: &dyn Kernel, regions: &[Position]) -> Result<()> {
+    pub(super) fn evaluate(
+        &mut self,
+        backend: &dyn DynBackend,
+        regions: &[Position],
+    ) -> Result<()> {
         let values = self.engine.values().clone();
         values.arena().budget.progress().stage("evaluating", regions.len() as u64);
         // One size at a time, so that a region too large to finish loses none of the smaller.
         regions.chunk_by(|a, b| a.size() == b.size()).try_for_each(|regions| {
-            self.store(regions[0].title(), regions.len(), &|at| {
+            self.store(regions[0].identity(), regions.len(), &|at| {
                 let region = &regions[at];
-                let value = kernel
-                    .component(region)
+                let value = backend
+                    .compute(region)
                     .map_err(|cause| cause.at(quote(&region.to_string())))?;
                 region.to_row(values.arena(), Some(value)).map(Some)
             })
@@ -86,7 +90,7 @@ impl Builder {
     /// Stores what `prepare` makes of each number below `count`, a transaction for each page.
     pub(super) fn store(
         &mut self,
-        ruleset: Title<'_>,
+        ruleset: &RulesetId,
         count: usize,
         prepare: &(dyn Fn(usize) -> Result<Option<RegionRow>> + Sync),
     ) -> Result<()> {

@@ -5,11 +5,11 @@ use std::path::Path;
 
 use rustc_hash::FxHashSet;
 
-use crate::engine::{AnyRules, Findings, Kernel, Met, Position};
+use crate::engine::{DynBackend, Occurrences, Position, Ruleset, SweepCounts};
 use crate::error::Result;
-use crate::platform::parallel;
-use crate::platform::spill::Spill;
 use crate::store::{Batch, Games, RegionRow, Sighting, SweepPlan, text_of};
+use crate::util::external_sort::ExternalSort;
+use crate::util::parallel;
 use crate::value::Arena;
 
 /// Sightings are stored in pages of this many.
@@ -17,20 +17,20 @@ const PAGE: usize = 1 << 17;
 
 /// What is needed to work out the rows of one ruleset.
 #[derive(Clone, Copy)]
-pub(super) struct Means<'a> {
-    pub(super) rules: &'a AnyRules,
-    pub(super) kernel: &'a dyn Kernel,
+pub(super) struct Evaluating<'a> {
+    pub(super) rules: &'a Ruleset,
+    pub(super) backend: &'a dyn DynBackend,
     pub(super) arena: &'a Arena,
 }
 
-impl Means<'_> {
+impl Evaluating<'_> {
     /// A normal form, with its value if it is within reach.
     fn row(self, normal: &Position, reach: u32) -> Result<RegionRow> {
-        let value = (normal.size() <= reach as usize).then(|| self.kernel.component(normal));
+        let value = (normal.size() <= reach as usize).then(|| self.backend.compute(normal));
         normal.to_row(self.arena, value.transpose()?)
     }
 
-    fn sighting(self, met: &Met, plan: &SweepPlan) -> Result<Sighting> {
+    fn sighting(self, met: &Occurrences, plan: &SweepPlan) -> Result<Sighting> {
         let (budget, text) = (&self.arena.budget, met.image.text());
         let component = self.rules.parse(&text)?;
         let (normal, negated) = component.normalize(budget)?;
@@ -46,45 +46,51 @@ impl Means<'_> {
 }
 
 pub(super) struct Counts<'a> {
-    means: Means<'a>,
+    evaluating: Evaluating<'a>,
     pub(super) games: Games,
-    met: Spill<Met>,
+    met: ExternalSort<Occurrences>,
     positions: BTreeMap<usize, i64>,
     evaluated: FxHashSet<Position>,
 }
 
 impl<'a> Counts<'a> {
     /// What does not fit in memory waits in `folder`.
-    pub(super) fn new(means: Means<'a>, folder: &Path) -> Self {
+    pub(super) fn new(evaluating: Evaluating<'a>, folder: &Path) -> Self {
         let (games, positions, evaluated) = Default::default();
-        Self { means, games, met: Spill::new(&means.arena.budget, folder), positions, evaluated }
+        Self {
+            evaluating,
+            games,
+            met: ExternalSort::new(&evaluating.arena.budget, folder),
+            positions,
+            evaluated,
+        }
     }
 
-    pub(super) fn add(&mut self, findings: Findings) -> Result<()> {
-        for (size, count) in findings.positions {
+    pub(super) fn add(&mut self, counts: SweepCounts) -> Result<()> {
+        for (size, count) in counts.positions {
             *self.positions.entry(size).or_default() += count;
         }
-        self.evaluated.extend(findings.evaluated);
-        findings.met.into_iter().try_for_each(|met| self.met.push(met))
+        self.evaluated.extend(counts.evaluated);
+        counts.met.into_iter().try_for_each(|met| self.met.push(met))
     }
 
     /// Adds all this to a sweep, and marks its games as counted.
     pub(super) fn store(self, batch: &mut Batch<'_>, plan: &SweepPlan) -> Result<()> {
-        let (means, budget) = (self.means, &self.means.arena.budget);
+        let (evaluating, budget) = (self.evaluating, &self.evaluating.arena.budget);
         budget.progress().stage("counting", 0);
         let (sweep, _) = batch.sweep(plan)?;
         batch.played(sweep, &self.games)?;
-        let mut store = |page: &[Met]| {
+        let mut store = |page: &[Occurrences]| {
             parallel::pipeline(
                 page.len(),
-                &|at| means.sighting(&page[at], plan),
+                &|at| evaluating.sighting(&page[at], plan),
                 &mut |sightings| {
                     batch.sightings(sweep, &sightings)?;
                     budget.check()
                 },
             )
         };
-        let (mut sorted, mut page) = (self.met.sorted()?, Vec::<Met>::new());
+        let (mut sorted, mut page) = (self.met.sorted()?, Vec::<Occurrences>::new());
         while let Some(met) = sorted.next()? {
             match page.last_mut() {
                 Some(last) if (last.key, &last.image) == (met.key, &met.image) => {
@@ -101,8 +107,10 @@ impl<'a> Counts<'a> {
         }
         store(&page)?;
         for component in self.evaluated {
-            batch
-                .region(sweep.ruleset, &means.row(&component.normalize(budget)?.0, plan.reach)?)?;
+            batch.region(
+                sweep.ruleset,
+                &evaluating.row(&component.normalize(budget)?.0, plan.reach)?,
+            )?;
         }
         self.positions.into_iter().try_for_each(|(size, n)| batch.positions(sweep, size as i64, n))
     }

@@ -3,20 +3,20 @@
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
-use crate::engine::{AnyRules, Kernel, Position, Valuing};
+use crate::engine::{DynBackend, Position, Ruleset, Valuing};
 use crate::error::{Result, fail};
 use crate::eval::COPIED_SIZE;
-use crate::platform::parallel;
 use crate::rules::Fit;
-use crate::store::{Catalogue, Holding, Shard};
+use crate::store::{Catalogue, Shard, ValuedRegion};
+use crate::util::parallel;
 use crate::value::{Dyadic, Rational, Values};
 
 const MAX_TINTED: u32 = 8;
 
-/// Which regions [`Builder::run`](crate::Builder::run) is to store.
+/// Which regions [`Builder::enumerate`](super::Builder::enumerate) is to store.
 #[derive(Clone, Debug)]
 pub struct Enumeration {
-    pub(super) rules: AnyRules,
+    pub(super) rules: Ruleset,
     pub(super) reach: u32,
     pub(super) fit: Option<Fit>,
     pub(super) min_temperature: Option<Dyadic>,
@@ -27,7 +27,7 @@ pub struct Enumeration {
 
 impl Enumeration {
     /// Every region up to this size.
-    pub fn new(rules: &AnyRules, reach: u32) -> Self {
+    pub fn new(rules: &Ruleset, reach: u32) -> Self {
         let (fit, min_temperature, base) = Default::default();
         Self {
             rules: rules.clone(),
@@ -58,7 +58,7 @@ impl Enumeration {
         Self { is_tinted, ..self }
     }
 
-    /// Only one part of each size. [`Engine::merge`](crate::Engine::merge) unites the parts.
+    /// Only one part of each size. [`merge`](super::merge) unites the parts.
     #[must_use]
     pub fn shard(self, shard: Shard) -> Self {
         Self { shard, ..self }
@@ -101,8 +101,8 @@ impl Enumeration {
     }
 
     /// The sizes that none of these catalogues has.
-    pub(super) fn missing(&self, files: &[&Catalogue]) -> Result<Vec<u32>> {
-        files.iter().try_for_each(|file| file.check_rules(self.rules.title()))?;
+    pub(super) fn missing(&self, files: &[&Catalogue], values: &Values) -> Result<Vec<u32>> {
+        files.iter().try_for_each(|file| self.rules.check_against(file, values))?;
         let (mut sizes, scope) = (Vec::new(), self.scope());
         for size in 1..=self.reach {
             let finished = files
@@ -129,14 +129,14 @@ impl Enumeration {
     /// Passes `keep` the regions of one size, from any thread.
     pub(super) fn evaluate(
         &self,
-        kernel: &dyn Kernel,
+        backend: &dyn DynBackend,
         size: u32,
         values: &Values,
-        keep: &(dyn Fn(Vec<Holding>) -> Result<()> + Sync),
+        keep: &(dyn Fn(Vec<ValuedRegion>) -> Result<()> + Sync),
     ) -> Result<()> {
         let progress = values.arena().budget.progress();
         progress.stage(&format!("listing size {size}"), 0);
-        let listing = kernel.list(size as usize, self.fit, self.shard)?;
+        let listing = backend.list(size as usize, self.fit, self.shard)?;
         progress.stage(&format!("size {size}"), listing.batches() as u64);
         // No larger region will ask for one of the last size.
         let valuing = if size == self.reach || self.is_read_back(size)? {
@@ -152,11 +152,11 @@ impl Enumeration {
     /// Those of these regions that are hot enough to store.
     pub(super) fn hot_enough<'a>(
         &self,
-        page: &'a [Holding],
+        page: &'a [ValuedRegion],
         values: &Values,
-    ) -> Result<Cow<'a, [Holding]>> {
+    ) -> Result<Cow<'a, [ValuedRegion]>> {
         let Some(least) = self.min_temperature else { return Ok(page.into()) };
-        let hot = |region: &Holding| {
+        let hot = |region: &ValuedRegion| {
             Ok((values.arena().temperature(region.value)? >= least).then(|| region.clone()))
         };
         page.iter().map(hot).filter_map(Result::transpose).collect()

@@ -3,15 +3,15 @@
 use std::collections::BTreeSet;
 
 use super::builder::Builder;
-use super::counts::{Counts, Means};
+use super::counts::{Counts, Evaluating};
 use super::sweep::check_name;
-use crate::engine::{AnyRules, Engine, Erased, Findings, Position};
+use crate::engine::{AnyGame, Engine, Position, Ruleset, SweepCounts};
 use crate::error::{Result, fail};
-use crate::platform::atomic::folder_of;
 use crate::play::Survey;
 use crate::rules::Player;
 use crate::store::{Games, SweepPlan};
-use crate::text::input::Input;
+use crate::util::atomic_file::folder_of;
+use crate::util::input::Input;
 
 /// Positions or games that have been read and checked, for [`Builder::import`].
 pub struct Import(Contents);
@@ -19,7 +19,7 @@ pub struct Import(Contents);
 enum Contents {
     /// Normal forms, each after its key.
     Regions(BTreeSet<(i64, Position)>),
-    Games(AnyRules, Box<(SweepPlan, Games, Findings)>),
+    Games(Ruleset, Box<(SweepPlan, Games, SweepCounts)>),
 }
 
 impl Import {
@@ -38,7 +38,7 @@ impl Import {
     }
 
     /// The components of a file's positions, whose rules are as [`Engine::entry`] finds them.
-    pub fn read(engine: &Engine, mut input: Input, rules: Option<&AnyRules>) -> Result<Self> {
+    pub fn read(engine: &Engine, mut input: Input, rules: Option<&Ruleset>) -> Result<Self> {
         let mut regions = BTreeSet::new();
         input.each(&mut |entry| {
             let normals = engine.normalize(&engine.entry(entry, rules)?)?;
@@ -55,20 +55,26 @@ impl Import {
     pub fn games(
         engine: &Engine,
         mut input: Input,
-        rules: &AnyRules,
+        rules: &Ruleset,
         name: &str,
         reach: u32,
     ) -> Result<Self> {
         check_name(name)?;
-        let (pictures, erased) =
-            (input.has_pictures(), Erased::new(Some(rules.clone()), engine.values()));
+        let (pictures, any_game) = (input.has_pictures(), AnyGame(Some(rules.clone())));
         let (mut survey, mut hasher, mut count) = (Survey::default(), blake3::Hasher::new(), 0);
         let (mut last, mut to_move) = (None::<(Position, Option<String>)>, Vec::new());
         input.each(&mut |entry| {
             let position = engine.entry(entry, Some(rules))?;
-            let goes_on =
-                |game: &Option<String>| *game == entry.game && (game.is_some() || !entry.after_gap);
-            let before = last.as_ref().filter(|last| goes_on(&last.1)).map(|last| &last.0);
+            // A spreadsheet often names a game on its first row only.
+            let goes_on = |game: &Option<String>| match entry.game {
+                Some(_) => *game == entry.game,
+                None => !entry.after_gap,
+            };
+            let (before, game) = match last.take().filter(|last| goes_on(&last.1)) {
+                Some((before, game)) => (Some(before), game),
+                None => (None, entry.game.clone()),
+            };
+            let before = before.as_ref();
             let mut movers = Vec::new();
             for (before, player) in
                 before.into_iter().flat_map(|before| Player::BOTH.map(|player| (before, player)))
@@ -88,7 +94,7 @@ impl Import {
                         );
                     }
                     to_move = movers.into_iter().map(Player::opponent).collect();
-                    survey.record(&erased, &position, count - 1)?;
+                    survey.record(&any_game, &position, count - 1)?;
                 }
                 (Some(before), None) if !pictures || position.size() <= before.size() => fail!(
                     Input,
@@ -101,26 +107,16 @@ impl Import {
                 }
             }
             hasher.update(format!("{position}\n").as_bytes());
-            last = Some((position, entry.game.clone()));
+            last = Some((position, game));
             Ok(())
         })?;
         let mut games = Games::default();
         games.add("recorded", 0..count);
-        let (name, ruleset, player) = (name.into(), rules.name().into(), "recorded".into());
+        let (name, ruleset, player) = (name.into(), rules.identity().clone(), "recorded".into());
         let boards = hasher.finalize().to_hex()[..32].into();
-        let definition = rules.title().definition.map(String::from);
-        let plan = SweepPlan {
-            name,
-            ruleset,
-            definition,
-            player,
-            boards,
-            seed: 0,
-            reach,
-            slip: "0".into(),
-        };
-        let findings = Findings::of(&erased, engine.budget(), survey)?;
-        Ok(Self(Contents::Games(rules.clone(), Box::new((plan, games, findings)))))
+        let plan = SweepPlan { name, ruleset, player, boards, seed: 0, reach, slip: "0".into() };
+        let counts = SweepCounts::of(&any_game, engine.budget(), survey)?;
+        Ok(Self(Contents::Games(rules.clone(), Box::new((plan, games, counts)))))
     }
 }
 
@@ -130,22 +126,26 @@ impl Builder {
         let values = self.engine.values().clone();
         match import.0 {
             Contents::Regions(regions) => {
-                let mut missing = Vec::new();
+                let (mut missing, mut backends) = (Vec::new(), Vec::<(Ruleset, _)>::new());
                 for (_, region) in regions {
+                    let rules = region.rules();
+                    if backends.iter().all(|known| !known.0.is(&rules)) {
+                        backends.push((rules.clone(), self.backend(&rules)?));
+                    }
                     let stored = region.lookup(&self.catalogue, &values)?;
                     missing.extend(stored.is_none().then_some(region));
                 }
-                missing.sort_by(|a, b| a.title().cmp(&b.title()));
-                let mut rulesets = missing.chunk_by(|a, b| a.rules().is(&b.rules()));
-                rulesets.try_for_each(|regions| {
-                    self.evaluate(&*regions[0].rules().kernel(&values), regions)
+                backends.iter().try_for_each(|(rules, backend)| {
+                    let own = missing.extract_if(.., |region| region.rules().is(rules));
+                    self.evaluate(&**backend, &Vec::from_iter(own))
                 })
             }
             Contents::Games(rules, recorded) => {
-                let ((plan, games, findings), kernel) = (*recorded, rules.kernel(&values));
-                let means = Means { rules: &rules, kernel: &*kernel, arena: values.arena() };
-                let mut counts = Counts::new(means, &folder_of(self.catalogue.path()));
-                counts.add(findings)?;
+                let ((plan, games, met), backend) = (*recorded, self.backend(&rules)?);
+                let evaluating =
+                    Evaluating { rules: &rules, backend: &*backend, arena: values.arena() };
+                let mut counts = Counts::new(evaluating, &folder_of(self.catalogue.path()));
+                counts.add(met)?;
                 counts.games = games;
                 self.writer.write(|batch| match batch.sweep(&plan)?.1 == counts.games {
                     true => Ok(()),

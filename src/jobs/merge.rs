@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
-use super::counts::Means;
-use super::sweep::AnySweep;
+use super::counts::Evaluating;
+use super::packing::{pack, unpack};
+use super::sweep::Sweep;
 use crate::engine::Engine;
 use crate::error::{Result, fail};
-use crate::platform::atomic::Tenure;
-use crate::store::{Batch, Catalogue, Fresh, Selection, Writer, put_in_place};
+use crate::store::{Batch, Catalogue, NewDatabase, Selection, Writer, put_in_place};
+use crate::util::atomic_file::WriteLock;
 
 const NOTES: [&str; 2] = ["description", "licence"];
 
@@ -17,86 +18,87 @@ fn least_note(inputs: &[Catalogue], name: &str) -> Result<Option<String>> {
     Ok(notes.into_iter().flatten().min())
 }
 
-impl Engine {
-    /// Makes `out` the union of itself and `inputs`, in one transaction. Games that two files both
-    /// hold count once. `out` keeps its own description and licence, and stays a pack if it is one.
-    pub fn merge(&self, out: impl AsRef<Path>, inputs: &[impl AsRef<Path>]) -> Result<()> {
-        let inputs = self.opened(inputs)?;
-        match self.pack_at(out.as_ref()) {
-            Ok(Some(_)) => self.unite_packed(out.as_ref(), inputs),
-            _ => self.unite(out.as_ref(), inputs),
+/// Makes `out` the union of itself and `inputs`, in one transaction. Games that two files both
+/// hold count once. `out` keeps its own description and licence, and stays a pack if it is one.
+pub fn merge(engine: &Engine, out: impl AsRef<Path>, inputs: &[impl AsRef<Path>]) -> Result<()> {
+    let inputs = opened(engine, inputs)?;
+    match pack_at(engine, out.as_ref()) {
+        Ok(Some(_)) => unite_packed(engine, out.as_ref(), inputs),
+        _ => unite(engine, out.as_ref(), inputs),
+    }
+}
+
+/// As [`merge`], where `out` is a pack, and gets the values alone.
+pub fn merge_packed(
+    engine: &Engine,
+    out: impl AsRef<Path>,
+    inputs: &[impl AsRef<Path>],
+) -> Result<()> {
+    unite_packed(engine, out.as_ref(), opened(engine, inputs)?)
+}
+
+fn opened(engine: &Engine, inputs: &[impl AsRef<Path>]) -> Result<Vec<Catalogue>> {
+    inputs.iter().map(|input| Catalogue::open_within(input, engine.values())).collect()
+}
+
+/// The pack that a job is to extend, unless there is no file.
+pub(super) fn pack_at(engine: &Engine, path: &Path) -> Result<Option<Catalogue>> {
+    if path.metadata().map_or(true, |found| found.len() == 0) {
+        return Ok(None);
+    }
+    let catalogue = Catalogue::open_within(path, engine.values())?;
+    if !catalogue.is_packed() {
+        fail!(Conflict, "{} is a database; give the pack another name", path.display());
+    }
+    Ok(Some(catalogue))
+}
+
+fn unite_packed(engine: &Engine, out: &Path, inputs: Vec<Catalogue>) -> Result<()> {
+    let _alone = WriteLock::take(out, engine.budget())?;
+    let own = pack_at(engine, out)?;
+    let sources = Vec::from_iter(own.iter().chain(inputs.iter().filter(|input| !input.is_at(out))));
+    let mut notes = Vec::new();
+    for name in NOTES {
+        let kept = own.as_ref().map(|own| own.metadata(name)).transpose()?.flatten();
+        notes.extend(kept.or(least_note(&inputs, name)?).map(|note| (name, note)));
+    }
+    let draft = pack(engine, &sources, u32::MAX, out)?;
+    draft.seal(&notes, |draft, file| put_in_place(draft, file, out, own.is_some())).map(drop)
+}
+
+fn unite(engine: &Engine, out: &Path, mut inputs: Vec<Catalogue>) -> Result<()> {
+    let values = engine.values();
+    inputs.retain(|input| !input.is_at(out));
+    let fill = |batch: &mut Batch<'_>| {
+        for input in &inputs {
+            if input.is_packed() {
+                unpack(engine, input, batch, u32::MAX, out)?;
+                continue;
+            }
+            for overlap in input.copy_into(batch, values, Selection::All)? {
+                let rules = engine.needed_rules(input, &overlap.0.ruleset.name)?;
+                let evaluating = Evaluating {
+                    rules: &rules,
+                    backend: &*rules.backend(values, None)?,
+                    arena: engine.arena(),
+                };
+                Sweep::replay(batch, evaluating, &overlap)?;
+            }
         }
-    }
-
-    /// As [`merge`](Self::merge), where `out` is a pack, and gets the values alone.
-    pub fn merge_packed(&self, out: impl AsRef<Path>, inputs: &[impl AsRef<Path>]) -> Result<()> {
-        self.unite_packed(out.as_ref(), self.opened(inputs)?)
-    }
-
-    fn opened(&self, inputs: &[impl AsRef<Path>]) -> Result<Vec<Catalogue>> {
-        inputs.iter().map(|input| Catalogue::open_within(input, self.values())).collect()
-    }
-
-    /// The pack that a job is to extend, unless there is no file.
-    pub(super) fn pack_at(&self, path: &Path) -> Result<Option<Catalogue>> {
-        if path.metadata().map_or(true, |found| found.len() == 0) {
-            return Ok(None);
-        }
-        let catalogue = Catalogue::open_within(path, self.values())?;
-        if !catalogue.is_packed() {
-            fail!(Conflict, "{} is a database; give the pack another name", path.display());
-        }
-        Ok(Some(catalogue))
-    }
-
-    fn unite_packed(&self, out: &Path, inputs: Vec<Catalogue>) -> Result<()> {
-        let _alone = Tenure::take(out, self.budget())?;
-        let own = self.pack_at(out)?;
-        let sources =
-            Vec::from_iter(own.iter().chain(inputs.iter().filter(|input| !input.is_at(out))));
-        let mut notes = Vec::new();
         for name in NOTES {
-            let kept = own.as_ref().map(|own| own.metadata(name)).transpose()?.flatten();
-            notes.extend(kept.or(least_note(&inputs, name)?).map(|note| (name, note)));
-        }
-        let draft = self.pack(&sources, u32::MAX, out)?;
-        draft.seal(&notes, |draft, file| put_in_place(draft, file, out, false)).map(drop)
-    }
-
-    fn unite(&self, out: &Path, mut inputs: Vec<Catalogue>) -> Result<()> {
-        let values = self.values();
-        inputs.retain(|input| !input.is_at(out));
-        let fill = |batch: &mut Batch<'_>| {
-            for input in &inputs {
-                if input.is_packed() {
-                    self.unpack(input, batch, u32::MAX, out)?;
-                    continue;
-                }
-                for overlap in input.copy_into(batch, values, Selection::All)? {
-                    let rules = self.needed_rules(input, &overlap.0.ruleset)?;
-                    let means = Means {
-                        rules: &rules,
-                        kernel: &*rules.kernel(values),
-                        arena: self.arena(),
-                    };
-                    AnySweep::replay(batch, means, &overlap)?;
-                }
+            if let (None, Some(note)) = (batch.metadata(name)?, least_note(&inputs, name)?) {
+                batch.set_metadata(name, &note)?;
             }
-            for name in NOTES {
-                if let (None, Some(note)) = (batch.metadata(name)?, least_note(&inputs, name)?) {
-                    batch.set_metadata(name, &note)?;
-                }
-            }
-            // A disagreement names its region, so it is looked for before the digests are.
-            values.arena().budget.progress().stage("checking digests", 0);
-            inputs.iter().try_for_each(|input| input.check_digest(values))
-        };
-        // A new file gets its name only once it is whole, so a failure has nothing to remove.
-        if let Some(mut fresh) = Fresh::if_absent(out, values)?
-            && fresh.write(fill).and_then(|()| fresh.put_to_work())?
-        {
-            return Ok(());
         }
-        Writer::open(out, values)?.write(fill)
+        // A disagreement names its region, so it is looked for before the digests are.
+        values.arena().budget.progress().stage("checking digests", 0);
+        inputs.iter().try_for_each(|input| input.check_digest())
+    };
+    // A new file gets its name only once it is whole, so a failure has nothing to remove.
+    if let Some(mut fresh) = NewDatabase::if_absent(out, values)?
+        && fresh.write(fill).and_then(|()| fresh.put_to_work())?
+    {
+        return Ok(());
     }
+    Writer::open(out, values)?.write(fill)
 }

@@ -9,13 +9,13 @@ use serde::{Deserialize, Deserializer};
 
 use super::builder::Builder;
 use super::enumeration::Enumeration;
-use super::sweep::AnySweep;
-use crate::engine::{AnyRules, Engine, Playouts};
+use super::sweep::Sweep;
+use crate::engine::{Engine, Playouts, Ruleset};
 use crate::error::{Result, fail};
 use crate::play::{Strategy, Style};
-use crate::text::lines::Lines;
-use crate::text::toml::{Document, Setting};
-use crate::text::words::quote;
+use crate::util::lines::read_text;
+use crate::util::toml::{Document, Setting};
+use crate::util::words::quote;
 use crate::value::{check_day, parse_number};
 
 const COUNT: &str = "a whole number from 0 up";
@@ -85,39 +85,38 @@ pub struct Recipe {
     notes: Vec<(&'static str, String)>,
     enumerations: Vec<Enumeration>,
     days: Option<u32>,
-    sweeps: Vec<AnySweep>,
+    sweeps: Vec<Sweep>,
 }
 
 impl Recipe {
     /// The recipe of the standard catalogue.
     pub fn standard() -> Result<Self> {
         let text = include_str!("../../catalogues/standard.toml");
-        Self::of(Document { name: "the standard recipe", text }, &AnyRules::named)
+        Self::of(Document { name: "the standard recipe", text }, &Ruleset::named)
     }
 
     /// Reads a recipe from a file.
     pub fn read(engine: &Engine, path: impl AsRef<Path>) -> Result<Self> {
-        let (name, text) =
-            (path.as_ref().display().to_string(), Lines::open(path.as_ref())?.into_text()?);
+        let (name, text) = (path.as_ref().display().to_string(), read_text(path.as_ref())?);
         let folder = path.as_ref().parent().unwrap_or(Path::new(""));
         Self::of(Document { name: &name, text: &text }, &|name| engine.rules_from(folder, name))
     }
 
     /// Its sweeps.
-    pub fn sweeps(&self) -> &[AnySweep] {
+    pub fn sweeps(&self) -> &[Sweep] {
         &self.sweeps
     }
 
-    fn of(file: Document<'_>, named: &dyn Fn(&str) -> Result<AnyRules>) -> Result<Self> {
+    fn of(file: Document<'_>, named: &dyn Fn(&str) -> Result<Ruleset>) -> Result<Self> {
         let top: TopKeys = file.parse()?;
         let mut recipe = Self { text: file.text.into(), ..Self::default() };
         for (name, note) in [("description", &top.description), ("licence", &top.licence)] {
             recipe.notes.extend(file.get(name, note, "text")?.map(|note| (name, note)));
         }
-        let rules = |setting: &Option<Setting>, default: &AnyRules| {
+        let rules = |setting: &Option<Setting>, default: &Ruleset| {
             setting.as_ref().map_or(Ok(default.clone()), |name| file.read("ruleset", name, named))
         };
-        let default = rules(&top.ruleset, &AnyRules::default())?;
+        let default = rules(&top.ruleset, &Ruleset::default())?;
         let first = top.reach.map(|reach| EnumerateKeys { ruleset: None, reach, tinted: None });
         for EnumerateKeys { ruleset, reach, tinted } in first.into_iter().chain(top.enumerate) {
             let size = file.get("reach", &Some(reach.clone()), COUNT)?.unwrap_or(0);
@@ -155,7 +154,7 @@ impl Recipe {
 }
 
 impl SweepKeys {
-    fn sweep(&self, file: Document<'_>, rules: &AnyRules) -> Result<AnySweep> {
+    fn sweep(&self, file: Document<'_>, rules: &Ruleset) -> Result<Sweep> {
         let strategy: Strategy = file.read("player", &self.player, str::parse)?;
         let name = file.get("name", &self.name, "text")?.unwrap_or_else(|| strategy.to_string());
         let games = file.get("games", &self.games, COUNT)?;
@@ -168,7 +167,7 @@ impl SweepKeys {
         if let Some(slip) = &self.slip {
             style = file.read("slip", slip, |text| style.slip(parse_number(text)?))?;
         }
-        Ok(AnySweep::new(&name, style, playouts)
+        Ok(Sweep::new(&name, style, playouts)
             .grow(file.get("grow", &self.grow, "true or false")?.unwrap_or(false))
             .evaluate(file.get("evaluate", &self.evaluate, COUNT)?.unwrap_or(0)))
     }
@@ -185,12 +184,12 @@ impl Builder {
     /// Runs the jobs of a recipe.
     pub fn follow(&mut self, recipe: &Recipe) -> Result<()> {
         self.catalogue
-            .admits(&recipe.sweeps.iter().map(AnySweep::plan).collect::<Result<Vec<_>>>()?)?;
+            .admits(&recipe.sweeps.iter().map(Sweep::plan).collect::<Result<Vec<_>>>()?)?;
         recipe
             .enumerations
             .iter()
-            .try_for_each(|job| self.catalogue.check_rules(job.rules.title()))?;
-        recipe.enumerations.iter().try_for_each(|job| self.run(job))?;
+            .try_for_each(|job| job.rules.check_against(&self.catalogue, self.engine.values()))?;
+        recipe.enumerations.iter().try_for_each(|job| self.enumerate(job))?;
         recipe.days.map_or(Ok(()), |day| self.days(day))?;
         recipe.sweeps.iter().try_for_each(|sweep| self.play(sweep))?;
         // A shipped file that had it all keeps its own recipe, and so its bytes.

@@ -2,17 +2,18 @@
 
 use std::path::Path;
 
+use super::packing::{pack, unpack};
 use crate::engine::Engine;
 use crate::error::{Result, fail};
-use crate::platform::atomic;
 use crate::store::{
-    Batch, Catalogue, Fresh, Report, Selection, Symmetry, View, check_shippable, put_in_place,
-    sha256,
+    Batch, Catalogue, NewDatabase, Report, Selection, Symmetry, View, check_shippable,
+    put_in_place, sha256,
 };
-use crate::text::rows::Cell;
-use crate::text::words::{count, quote};
+use crate::util::atomic_file;
+use crate::util::rows::Cell;
+use crate::util::words::{count, quote};
 
-/// What [`Engine::ship`] writes. By default it is everything.
+/// What [`ship`] writes. By default it is everything.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Shipment {
@@ -34,104 +35,103 @@ pub struct Shipment {
     pub force: bool,
 }
 
-impl Engine {
-    /// Writes `out` whole or not at all, and beside it its SHA-256 as `sha256sum` prints it.
-    pub fn ship(
-        &self,
-        source: &Catalogue,
-        out: impl AsRef<Path>,
-        shipment: &Shipment,
-    ) -> Result<()> {
-        let (out, values) = (out.as_ref(), self.values());
-        if source.is_at(out) {
-            fail!(Input, "{} is the catalogue itself; ship to another name", out.display());
+/// Writes `out` whole or not at all, and beside it its SHA-256 as `sha256sum` prints it.
+pub fn ship(
+    engine: &Engine,
+    source: &Catalogue,
+    out: impl AsRef<Path>,
+    shipment: &Shipment,
+) -> Result<()> {
+    let (out, values) = (out.as_ref(), engine.values());
+    if source.is_at(out) {
+        fail!(Input, "{} is the catalogue itself; ship to another name", out.display());
+    }
+    if shipment.packed && (shipment.index || shipment.top.is_some()) {
+        fail!(
+            Input,
+            "a pack has no SQL and no sweeps; ship the shapes to a database first, and pack that"
+        );
+    }
+    check_shippable(out, shipment.force)?;
+    let reach = shipment.reach.map(|reach| format!("regions of up to {reach} squares"));
+    let top = shipment.top.as_ref().map(|(sweep, top)| {
+        format!("the first {top} shapes of {} by {}", quote(sweep), shipment.symmetry.name())
+    });
+    let selection = reach.into_iter().chain(top).reduce(|a, b| format!("{a}, and {b}"));
+    let selection = selection
+        .unwrap_or_else(|| if shipment.packed { "every value" } else { "everything" }.into());
+    let mut notes = vec![("selection", selection.clone()), ("recipe", source.recipe()?)];
+    let given = [shipment.description.clone(), shipment.licence.clone()];
+    let defaults = [format!("A gamecat catalogue: {selection}"), "unspecified".into()];
+    for ((name, given), default) in ["description", "licence"].into_iter().zip(given).zip(defaults)
+    {
+        notes.push((name, given.or(source.metadata(name)?).unwrap_or(default)));
+    }
+    let reach = shipment.reach.unwrap_or(u32::MAX);
+    if shipment.packed {
+        let mut checksum = String::new();
+        pack(engine, &[source], reach, out)?.seal(&notes, |draft, file| {
+            checksum = sha256(file, out, engine.budget())?;
+            put_in_place(draft, file, out, shipment.force)
+        })?;
+        return write_checksum(out, &checksum);
+    }
+    let mut fresh = NewDatabase::new(out, values)?;
+    values.arena().budget.progress().stage("checking the digest", 0);
+    source.check_digest()?;
+    fresh.write(|batch| {
+        if let Some((sweep, top)) = &shipment.top {
+            let report =
+                Report::of(View::Frequency).sweep(sweep).top(*top).symmetry(shipment.symmetry);
+            copy_commonest(
+                engine,
+                source,
+                (&source.sweep(Some(sweep))?.ruleset.name, &report),
+                batch,
+            )?;
         }
-        if shipment.packed && (shipment.index || shipment.top.is_some()) {
-            fail!(
-                Input,
-                "a pack has no SQL and no sweeps; ship the shapes to a database first, and pack that"
+        if source.is_packed() {
+            return unpack(engine, source, batch, reach, out);
+        }
+        let whole = shipment.top.is_none().then_some(Selection::All);
+        let selection = shipment.reach.map(Selection::Reach).or(whole);
+        selection.map_or(Ok(()), |selection| source.copy_into(batch, values, selection).map(drop))
+    })?;
+    write_checksum(out, &fresh.ship(&notes, shipment.index, shipment.force)?)
+}
+
+/// A shape that the sweep left without a value gets one here, unless it is large: the first moves
+/// on a big board are among the commonest shapes, and far too expensive to evaluate.
+fn copy_commonest(
+    engine: &Engine,
+    source: &Catalogue,
+    (ruleset, report): (&str, &Report),
+    batch: &mut Batch<'_>,
+) -> Result<()> {
+    let (table, rules, values) =
+        (source.report(report)?, engine.needed_rules(source, ruleset)?, engine.values());
+    let (row, largest, mut unvalued) =
+        (batch.ruleset(rules.identity())?, rules.search_limits().0.min(24), 0);
+    for shape in
+        (0..table.rows.len()).filter_map(|row| table.get(row, "shape").and_then(Cell::as_str))
+    {
+        let normal = rules.stored(shape)?.normalize(engine.budget())?.0;
+        let mut value = normal.lookup(source, values)?;
+        if value.is_none() && normal.size() <= largest {
+            value = Some(
+                engine.backend(&rules)?.compute(&normal).map_err(|cause| cause.at(quote(shape)))?,
             );
         }
-        check_shippable(out, shipment.force)?;
-        let reach = shipment.reach.map(|reach| format!("regions of up to {reach} squares"));
-        let top = shipment.top.as_ref().map(|(sweep, top)| {
-            format!("the first {top} shapes of {} by {}", quote(sweep), shipment.symmetry.name())
-        });
-        let selection = reach.into_iter().chain(top).reduce(|a, b| format!("{a}, and {b}"));
-        let selection = selection
-            .unwrap_or_else(|| if shipment.packed { "every value" } else { "everything" }.into());
-        let mut notes = vec![("selection", selection.clone()), ("recipe", source.recipe()?)];
-        let given = [shipment.description.clone(), shipment.licence.clone()];
-        let defaults = [format!("A gamecat catalogue: {selection}"), "unspecified".into()];
-        for ((name, given), default) in
-            ["description", "licence"].into_iter().zip(given).zip(defaults)
-        {
-            notes.push((name, given.or(source.metadata(name)?).unwrap_or(default)));
-        }
-        let reach = shipment.reach.unwrap_or(u32::MAX);
-        if shipment.packed {
-            let mut checksum = String::new();
-            self.pack(&[source], reach, out)?.seal(&notes, |draft, file| {
-                checksum = sha256(file, out, self.budget())?;
-                put_in_place(draft, file, out, shipment.force)
-            })?;
-            return write_checksum(out, &checksum);
-        }
-        let mut fresh = Fresh::new(out, values)?;
-        values.arena().budget.progress().stage("checking the digest", 0);
-        source.check_digest(values)?;
-        fresh.write(|batch| {
-            if let Some((sweep, top)) = &shipment.top {
-                let report =
-                    Report::of(View::Frequency).sweep(sweep).top(*top).symmetry(shipment.symmetry);
-                self.copy_commonest(source, (&source.sweep(Some(sweep))?.ruleset, &report), batch)?;
-            }
-            if source.is_packed() {
-                return self.unpack(source, batch, reach, out);
-            }
-            let whole = shipment.top.is_none().then_some(Selection::All);
-            let selection = shipment.reach.map(Selection::Reach).or(whole);
-            selection
-                .map_or(Ok(()), |selection| source.copy_into(batch, values, selection).map(drop))
-        })?;
-        write_checksum(out, &fresh.ship(&notes, shipment.index, shipment.force)?)
+        unvalued += usize::from(value.is_none());
+        batch.region(row, &normal.to_row(values.arena(), value)?)?;
     }
-
-    /// A shape that the sweep left without a value gets one here, unless it is large: the first moves
-    /// on a big board are among the commonest shapes, and far too dear to evaluate.
-    fn copy_commonest(
-        &self,
-        source: &Catalogue,
-        (ruleset, report): (&str, &Report),
-        batch: &mut Batch<'_>,
-    ) -> Result<()> {
-        let (table, rules, values) =
-            (source.report(report)?, self.needed_rules(source, ruleset)?, self.values());
-        let (row, largest, mut unvalued) =
-            (batch.ruleset(rules.title())?, rules.search_limits().0.min(24), 0);
-        for shape in
-            (0..table.rows.len()).filter_map(|row| table.get(row, "shape").and_then(Cell::as_str))
-        {
-            let normal = rules.stored(shape)?.normalize(self.budget())?.0;
-            let mut value = normal.lookup(source, values)?;
-            if value.is_none() && normal.size() <= largest {
-                value = Some(
-                    self.kernel(&rules)?
-                        .component(&normal)
-                        .map_err(|cause| cause.at(quote(shape)))?,
-                );
-            }
-            unvalued += usize::from(value.is_none());
-            batch.region(row, &normal.to_row(values.arena(), value)?)?;
-        }
-        if unvalued > 0 {
-            values.arena().budget.progress().note(&format!(
+    if unvalued > 0 {
+        values.arena().budget.progress().note(&format!(
             "no value for {} of size over {largest}; `gamecat import` computes any that you need",
             count(unvalued, "shape")
         ));
-        }
-        Ok(())
     }
+    Ok(())
 }
 
 fn write_checksum(path: &Path, checksum: &str) -> Result<()> {
@@ -139,5 +139,5 @@ fn write_checksum(path: &Path, checksum: &str) -> Result<()> {
     // sha256sum marks a name that needs escapes with a backslash before the line.
     let escaped = name.replace('\\', "\\\\").replace('\n', "\\n");
     let line = format!("{}{checksum}  {escaped}\n", if escaped == name { "" } else { "\\" });
-    atomic::write(&atomic::with_suffix(path, ".sha256"), line.as_bytes())
+    atomic_file::write(&atomic_file::with_suffix(path, ".sha256"), line.as_bytes())
 }

@@ -4,12 +4,14 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::enumeration::Enumeration;
-use crate::engine::{Engine, Kernel, Stores};
+use super::packing::pack_size;
+use super::regions::each_valued_region;
+use crate::engine::{DynBackend, Engine};
 use crate::error::Result;
 use crate::eval::COPIED_SIZE;
-use crate::platform::atomic::folder_of;
-use crate::platform::parallel;
-use crate::store::{Catalogue, Holding, Pack, PackDraft, Shard};
+use crate::store::{Catalogue, Pack, PackWriter, Shard, Tablebase, ValuedRegion};
+use crate::util::atomic_file::folder_of;
+use crate::util::parallel;
 use crate::value::Values;
 
 /// The values of the sizes below the one that is being enumerated.
@@ -21,7 +23,7 @@ pub(super) struct Smaller<'a> {
     /// The large sizes that they lack. It has no name, and lies beside the job's file.
     pub(super) scratch: Option<Arc<Pack>>,
     place: &'a Path,
-    pub(super) kernel: Arc<dyn Kernel>,
+    pub(super) backend: Arc<dyn DynBackend>,
 }
 
 impl<'a> Smaller<'a> {
@@ -31,27 +33,34 @@ impl<'a> Smaller<'a> {
         files: &[&'a Catalogue],
         place: &'a Path,
     ) -> Result<Self> {
-        let (values, title) = (engine.values(), job.rules.title());
+        let (values, identity) = (engine.values(), job.rules.identity());
         let (given, databases): (Vec<&Catalogue>, Vec<_>) =
             files.iter().partition(|file| file.is_packed());
-        let mut smaller =
-            Self { job, values, given, scratch: None, place, kernel: job.rules.kernel(values) };
+        let mut smaller = Self {
+            job,
+            values,
+            given,
+            scratch: None,
+            place,
+            backend: job.rules.backend(values, None)?,
+        };
         // A shard needs few regions of the size just below its own: computing beats loading.
         let loaded = job.reach.saturating_sub(if job.shard == Shard::WHOLE { 1 } else { 2 });
         let (mut draft, mut learnt) = (None, Vec::new());
         for file in databases {
-            for (size, _) in file.sizes(title.name)?.into_iter().filter(|size| size.0 <= loaded) {
+            for (size, _) in file.sizes(&identity.name)?.into_iter().filter(|size| size.0 <= loaded)
+            {
                 if size as usize > COPIED_SIZE
                     && job.fit.is_none()
                     && job.has_serials()?
-                    && file.is_finished(title.name, "", size, Shard::WHOLE)?
+                    && file.is_finished(&identity.name, "", size, Shard::WHOLE)?
                 {
                     let draft = match &mut draft {
                         Some(draft) => draft,
-                        none => none.insert(PackDraft::new(place, None, values)?),
+                        none => none.insert(PackWriter::new(place, None, values)?),
                     };
-                    draft.claim(title, vec![(String::new(), size, 1, 1)])?;
-                    engine.pack_size(draft, &[file], (title, size), &folder_of(place))?;
+                    draft.claim(identity, vec![(String::new(), size, 1, 1)])?;
+                    pack_size(engine, draft, &[file], (identity, size), &folder_of(place))?;
                 } else {
                     learnt.push((file, size));
                 }
@@ -60,8 +69,8 @@ impl<'a> Smaller<'a> {
         smaller.read_from(draft.map(|draft| draft.seal(&[], |_, _| Ok(()))).transpose()?)?;
         values.arena().budget.progress().stage("reading the smaller regions", 0);
         for (file, size) in learnt {
-            engine.each_holding(file, (title.name, size), &mut |page| {
-                parallel::map(&page, |region| smaller.kernel.learn(&region.shape, region.value))
+            each_valued_region(engine, file, (&identity.name, size), &mut |page| {
+                parallel::map(&page, |region| smaller.backend.learn(&region.shape, region.value))
                     .map(drop)
             })?;
         }
@@ -70,9 +79,11 @@ impl<'a> Smaller<'a> {
 
     /// Starts afresh on the packs that it was given, and this one.
     pub(super) fn read_from(&mut self, scratch: Option<Arc<Pack>>) -> Result<()> {
-        let stores = Stores::new(self.given.iter().copied(), self.job.rules.title(), self.values)?;
-        let stores = scratch.iter().try_fold(stores, Stores::with_pack)?;
-        (self.kernel, self.scratch) = (self.job.rules.kernel_over(self.values, stores), scratch);
+        let tablebase =
+            Tablebase::new(self.given.iter().copied(), self.job.rules.identity(), self.values)?;
+        let tablebase = scratch.iter().try_fold(tablebase, Tablebase::with_pack)?;
+        (self.backend, self.scratch) =
+            (self.job.rules.backend(self.values, Some(tablebase))?, scratch);
         Ok(())
     }
 
@@ -80,20 +91,20 @@ impl<'a> Smaller<'a> {
     pub(super) fn grow(
         &mut self,
         size: u32,
-        keep: &(dyn Fn(&[Holding]) -> Result<()> + Sync),
+        keep: &(dyn Fn(&[ValuedRegion]) -> Result<()> + Sync),
     ) -> Result<()> {
-        let (job, values, title) = (self.job, self.values, self.job.rules.title());
-        let keep = |page: &[Holding]| keep(&job.hot_enough(page, values)?);
+        let (job, values, identity) = (self.job, self.values, self.job.rules.identity());
+        let keep = |page: &[ValuedRegion]| keep(&job.hot_enough(page, values)?);
         if size == job.reach || !job.is_read_back(size)? {
-            return job.evaluate(&*self.kernel, size, values, &|page| keep(&page));
+            return job.evaluate(&*self.backend, size, values, &|page| keep(&page));
         }
-        let mut draft = PackDraft::new(self.place, self.scratch.as_ref(), values)?;
-        draft.claim(title, vec![(String::new(), size, 1, 1)])?;
-        let section = draft.start(title, size)?;
-        job.evaluate(&*self.kernel, size, values, &|page| {
+        let mut draft = PackWriter::new(self.place, self.scratch.as_ref(), values)?;
+        draft.claim(identity, vec![(String::new(), size, 1, 1)])?;
+        let section = draft.start(identity, size)?;
+        job.evaluate(&*self.backend, size, values, &|page| {
             keep(&page).and_then(|()| section.add(&page))
         })?;
-        draft.add(title, section)?;
+        draft.add(identity, section)?;
         self.read_from(Some(draft.seal(&[], |_, _| Ok(()))?))
     }
 }

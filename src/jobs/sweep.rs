@@ -4,19 +4,19 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use super::builder::Builder;
-use super::counts::{Counts, Means};
+use super::counts::{Counts, Evaluating};
 use crate::engine::Playouts;
 use crate::error::{Result, error, fail};
-use crate::platform::atomic::folder_of;
-use crate::platform::parallel;
 use crate::play::{Strategy, Style};
 use crate::store::{Batch, Games, Shard, SweepPlan};
-use crate::text::words::quote;
+use crate::util::atomic_file::folder_of;
+use crate::util::parallel;
+use crate::util::words::quote;
 use crate::value::parse_number;
 
 /// A named set of play-outs of one player against itself, in any game, for [`Builder::play`].
 #[derive(Clone, Debug)]
-pub struct AnySweep {
+pub struct Sweep {
     name: String,
     pub(crate) style: Style,
     pub(crate) playouts: Playouts,
@@ -54,7 +54,7 @@ pub(super) fn check_name(name: &str) -> Result<()> {
     Ok(())
 }
 
-impl AnySweep {
+impl Sweep {
     /// The values of the components within the player's reach are stored.
     pub fn new(name: &str, style: Style, playouts: Playouts) -> Self {
         Self { name: name.into(), style, playouts, shard: Shard::WHOLE, grow: false, evaluate: 0 }
@@ -78,7 +78,7 @@ impl AnySweep {
         Self { evaluate: size, ..self }
     }
 
-    /// Only one part of each board's games. [`Engine::merge`](crate::Engine::merge) adds them up.
+    /// Only one part of each board's games. [`merge`](super::merge) adds them up.
     #[must_use]
     pub fn shard(self, shard: Shard) -> Self {
         Self { shard, ..self }
@@ -95,8 +95,7 @@ impl AnySweep {
         let (Style { strategy, reach, slip }, starts) = (self.style, &self.playouts.starts);
         Ok(SweepPlan {
             name: self.name.clone(),
-            ruleset: self.playouts.rules()?.name().into(),
-            definition: self.playouts.rules()?.title().definition.map(String::from),
+            ruleset: self.playouts.rules()?.identity().clone(),
             player: strategy.name().into(),
             boards: starts.iter().map(|start| &*start.label).collect::<Vec<_>>().join(" "),
             seed: self
@@ -114,13 +113,13 @@ impl AnySweep {
     /// before it, up to a minute, so that little is lost to a kill.
     fn play<'a>(
         &self,
-        means: Means<'a>,
+        evaluating: Evaluating<'a>,
         games: &Games,
         folder: &Path,
         keep: &mut dyn FnMut(Counts<'a>) -> Result<()>,
     ) -> Result<()> {
-        let (playouts, progress) = (&self.playouts, means.arena.budget.progress());
-        let player = means.kernel.contestant(self.style);
+        let (playouts, progress) = (&self.playouts, evaluating.arena.budget.progress());
+        let player = evaluating.backend.agent(self.style);
         let ranges = games.ranges().map(|(label, range)| {
             let start = playouts.starts.iter().find(|start| start.label == label);
             let start = start.ok_or_else(|| {
@@ -133,18 +132,18 @@ impl AnySweep {
         while queue.peek().is_some() {
             progress.stage(&format!("sweep {}", quote(&self.name)), games.count());
             progress.advance(done);
-            let mut counts = Counts::new(means, folder);
+            let mut counts = Counts::new(evaluating, folder);
             while queue.peek().is_some() && !pace.is_due(done + counts.games.count()) {
                 let (began, games) = (Instant::now(), Vec::from_iter(queue.by_ref().take(chunk)));
                 // Long runs count the common components once for many games.
                 let runs =
                     Vec::from_iter(games.chunks(games.len().div_ceil(8 * parallel::threads())));
-                let findings = parallel::map(&runs, |run| {
+                let surveys = parallel::map(&runs, |run| {
                     player.survey(run, self.grow).inspect(|_| progress.advance(run.len() as u64))
                 });
-                for findings in findings? {
-                    pace.shapes += findings.met.len() as u64;
-                    counts.add(findings)?;
+                for survey in surveys? {
+                    pace.shapes += survey.met.len() as u64;
+                    counts.add(survey)?;
                 }
                 for board in
                     games.chunk_by(|a, b| a.1.board == b.1.board && a.1.game + 1 == b.1.game)
@@ -166,24 +165,24 @@ impl AnySweep {
     /// Plays some games of a stored sweep again, into an open transaction.
     pub(super) fn replay(
         batch: &mut Batch<'_>,
-        means: Means<'_>,
+        evaluating: Evaluating<'_>,
         (plan, games): &(SweepPlan, Games),
     ) -> Result<()> {
         let style =
             Style::new(plan.player.parse()?).reach(plan.reach).slip(parse_number(&plan.slip)?)?;
         let mut playouts = Playouts::new().seed(plan.seed as u64);
         for (label, _) in games.ranges() {
-            playouts = playouts.board(means.rules.parse(label)?, 1);
+            playouts = playouts.board(evaluating.rules.parse(label)?, 1);
         }
         let (sweep, folder) = (Self::new(&plan.name, style, playouts), batch.scratch_folder());
-        sweep.play(means, games, &folder, &mut |counts| counts.store(batch, plan))
+        sweep.play(evaluating, games, &folder, &mut |counts| counts.store(batch, plan))
     }
 }
 
 impl Builder {
     /// Plays the games of a sweep that the file does not have yet. A stored sweep of the same
     /// name must agree in everything but its numbers of games.
-    pub fn play(&mut self, sweep: &AnySweep) -> Result<()> {
+    pub fn play(&mut self, sweep: &Sweep) -> Result<()> {
         let (plan, rules, mut wanted) = (sweep.plan()?, sweep.playouts.rules()?, Games::default());
         for start in &sweep.playouts.starts {
             let cut = |part| {
@@ -197,15 +196,16 @@ impl Builder {
             plan.check_against(stored).map_err(|cause| cause.in_file(self.catalogue.path()))?;
             wanted = wanted.without(counted);
         }
-        let kernel = rules.kernel(self.engine.values());
-        let means = Means { rules: &rules, kernel: &*kernel, arena: self.engine.arena() };
-        sweep.play(means, &wanted, &folder_of(self.catalogue.path()), &mut |counts| {
+        let backend = self.backend(&rules)?;
+        let evaluating =
+            Evaluating { rules: &rules, backend: &*backend, arena: self.engine.arena() };
+        sweep.play(evaluating, &wanted, &folder_of(self.catalogue.path()), &mut |counts| {
             self.writer.write(|batch| counts.store(batch, &plan))
         })?;
         if sweep.evaluate > plan.reach {
             let unvalued = self.catalogue.unvalued(&plan.name, sweep.evaluate)?;
             self.evaluate(
-                &*kernel,
+                &*backend,
                 &parallel::map(&unvalued, |shape| rules.stored(&shape.text()))?,
             )?;
         }

@@ -3,31 +3,39 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::engine::{AnyRules, Engine, Position, Stores};
+use super::regions::each_valued_region;
+use crate::engine::{Engine, Method, Position, Ruleset};
 use crate::error::{ErrorKind, Result};
 use crate::eval::COPIED_SIZE;
-use crate::platform::parallel;
 use crate::rules::Player;
-use crate::store::{Catalogue, Checksum, Holding, Pack, Referee, Stored, VerdictRow, Writer};
-use crate::text::words::quote;
+use crate::store::{
+    Catalogue, Checksum, Pack, RowChecker, StoredRegion, Tablebase, ValuedRegion, VerdictRow,
+    Writer,
+};
+use crate::util::parallel;
+use crate::util::words::quote;
 use crate::value::Id;
 
-struct Judge {
+struct RulesChecker {
     /// It has no catalogue, since a deep check trusts nothing in one.
     engine: Engine,
-    rules: Vec<AnyRules>,
+    rules: Vec<Ruleset>,
     deep: bool,
 }
 
-impl Judge {
-    fn rules(&self, name: &str) -> Option<&AnyRules> {
+fn mover(verdict: &VerdictRow) -> Player {
+    if verdict.left_moves { Player::Left } else { Player::Right }
+}
+
+impl RulesChecker {
+    fn rules(&self, name: &str) -> Option<&Ruleset> {
         self.rules.iter().find(|rules| rules.name() == name)
     }
 
     fn fault(
         &self,
-        rules: &AnyRules,
-        region: &Stored,
+        rules: &Ruleset,
+        region: &StoredRegion,
         compute: &dyn Fn(&Position) -> Result<Id>,
     ) -> Result<Option<String>> {
         let arena = self.engine.arena();
@@ -51,10 +59,10 @@ impl Judge {
     }
 }
 
-impl Referee for Judge {
-    fn region(&self, ruleset: &str, region: &Stored) -> Result<Option<String>> {
+impl RowChecker for RulesChecker {
+    fn region(&self, ruleset: &str, region: &StoredRegion) -> Result<Option<String>> {
         let Some(rules) = self.rules(ruleset) else { return Ok(None) };
-        self.fault(rules, region, &|region| self.engine.kernel(rules)?.component(region))
+        self.fault(rules, region, &|region| self.engine.backend(rules)?.compute(region))
     }
 
     fn verdict(&self, ruleset: &str, verdict: &VerdictRow) -> Result<Option<String>> {
@@ -65,13 +73,16 @@ impl Referee for Judge {
             }
             parts => parts?,
         };
-        if !self.deep {
+        if verdict.is_proved && !self.deep {
             return Ok(None);
         }
-        let mover = if verdict.left_moves { Player::Left } else { Player::Right };
-        let wins = self.engine.wins(parts, mover)?;
+        let (mover, wins) = (mover(verdict), self.engine.wins(parts, mover(verdict))?);
+        let advice = if verdict.is_proved { "" } else { "; `gamecat rebuild` corrects it" };
         Ok((wins != verdict.wins).then(|| {
-            format!("is wrong: moving first, {mover} {}", if wins { "wins" } else { "loses" })
+            format!(
+                "is wrong: moving first, {mover} {}{advice}",
+                if wins { "wins" } else { "loses" }
+            )
         }))
     }
 
@@ -86,95 +97,115 @@ impl Referee for Judge {
     }
 }
 
-impl Engine {
-    /// A line for each fault in a catalogue. A `deep` check also computes every value again.
-    pub fn verify(&self, catalogue: &Catalogue, deep: bool) -> Result<Vec<String>> {
-        let mut judge = Judge { engine: self.renewed(self.values()), rules: Vec::new(), deep };
-        for name in catalogue.rulesets()? {
-            match self.rules_in(catalogue, &name)? {
-                Some(rules) => judge.rules.push(rules),
-                None => self.budget().progress().note(&format!(
-                    "{} is not built in, so its rules cannot be checked",
-                    quote(&name)
-                )),
-            }
+/// A line for each fault in a catalogue. A `deep` check also computes every value and verdict
+/// again. Any check does so for the verdicts of an older format that may be wrong.
+pub fn verify(engine: &Engine, catalogue: &Catalogue, deep: bool) -> Result<Vec<String>> {
+    let mut checker =
+        RulesChecker { engine: engine.renewed(engine.values()), rules: Vec::new(), deep };
+    for name in catalogue.rulesets()? {
+        match engine.rules_in(catalogue, &name)? {
+            Some(rules) => checker.rules.push(rules),
+            None => engine
+                .budget()
+                .progress()
+                .note(&format!("{} is not built in, so its rules cannot be checked", quote(&name))),
         }
-        let Some(pack) = catalogue.pack() else { return catalogue.faults(self.values(), &judge) };
-        let mut faults = Vec::new();
-        match self.check_pack((catalogue, pack), &judge, &mut faults) {
-            Err(cause) if cause.kind() == ErrorKind::Damaged => {
-                let place = format!("{}: ", catalogue.path().display());
-                faults.push(cause.to_string().trim_start_matches(&place).into());
-            }
-            checked => checked?,
-        }
-        Ok(faults)
     }
+    let Some(pack) = catalogue.pack() else { return catalogue.faults(engine.values(), &checker) };
+    let mut faults = Vec::new();
+    match check_pack(engine, (catalogue, pack), &checker, &mut faults) {
+        Err(cause) if cause.kind() == ErrorKind::Damaged => {
+            let place = format!("{}: ", catalogue.path().display());
+            faults.push(cause.to_string().trim_start_matches(&place).into());
+        }
+        checked => checked?,
+    }
+    Ok(faults)
+}
 
-    /// Its hashes show any change to its bytes. A deep check also lists every region, and so shows
-    /// that it was right when it was written.
-    fn check_pack(
-        &self,
-        (catalogue, pack): (&Catalogue, &Arc<Pack>),
-        judge: &Judge,
-        faults: &mut Vec<String>,
-    ) -> Result<()> {
-        let (values, progress) = (self.values(), self.budget().progress());
-        pack.check_bytes(values)?;
-        faults.extend(pack.digest_fault(values)?.map(String::from));
-        for rules in judge.rules.iter().filter(|_| judge.deep) {
-            let (name, tables) = (rules.name(), pack.tables(rules.title(), values)?);
-            // While all is well, the smaller sizes are as good as computed, and take no memory.
-            let mut kernel = rules.kernel(values);
-            for (squares, count) in pack.sizes(name) {
-                progress.stage(&format!("checking size {squares}"), count);
-                let (mut sum, mut seen) = (Checksum::default(), 0);
-                let is_looked_up =
-                    tables.is_whole(squares as usize) && squares as usize > COPIED_SIZE;
-                self.each_holding(catalogue, (name, squares), &mut |page| {
-                    let checked = parallel::map(&page, |region| {
-                        let Holding { shape, orbit, value, .. } = region.clone();
-                        let stored = Stored { key: 0, shape, squares, orbit, value: Some(value) };
-                        let compute = |region: &_| {
-                            if is_looked_up {
-                                kernel.once(region)
-                            } else {
-                                kernel.component(region)
-                            }
-                        };
-                        Ok((
-                            region.term(values.arena(), name)?,
-                            judge.fault(rules, &stored, &compute)?,
-                        ))
-                    })?;
-                    for ((term, fault), region) in checked.into_iter().zip(&page) {
-                        sum.add(term, 1);
-                        faults.extend(fault.filter(|_| faults.len() < 100).map(|fault| {
-                            format!("the {name} region {} {fault}", quote(&region.shape))
-                        }));
-                    }
-                    seen += page.len() as u64;
-                    progress.advance(page.len() as u64);
-                    Ok(())
+/// Its hashes show any change to its bytes. A deep check also lists every region, and so shows
+/// that it was right when it was written.
+fn check_pack(
+    engine: &Engine,
+    (catalogue, pack): (&Catalogue, &Arc<Pack>),
+    checker: &RulesChecker,
+    faults: &mut Vec<String>,
+) -> Result<()> {
+    let (values, progress) = (engine.values(), engine.budget().progress());
+    pack.check_bytes(engine.budget())?;
+    faults.extend(pack.digest_fault(values)?.map(String::from));
+    for rules in checker.rules.iter().filter(|_| checker.deep) {
+        let (name, tables) = (rules.name(), pack.tables(rules.identity(), values)?);
+        // While all is well, the smaller sizes are as good as computed, and take no memory.
+        let mut backend = rules.backend(values, None)?;
+        for (squares, count) in pack.sizes(name) {
+            progress.stage(&format!("checking size {squares}"), count);
+            let (mut sum, mut seen) = (Checksum::default(), 0);
+            let is_looked_up = tables.is_whole(squares as usize) && squares as usize > COPIED_SIZE;
+            each_valued_region(engine, catalogue, (name, squares), &mut |page| {
+                let checked = parallel::map(&page, |region| {
+                    let ValuedRegion { shape, orbit, value, .. } = region.clone();
+                    let stored = StoredRegion { key: 0, shape, squares, orbit, value: Some(value) };
+                    let compute = |region: &_| {
+                        if is_looked_up {
+                            backend.compute_by(region, Method::ComputeOnce)
+                        } else {
+                            backend.compute(region)
+                        }
+                    };
+                    Ok((
+                        region.term(values.arena(), name)?,
+                        checker.fault(rules, &stored, &compute)?,
+                    ))
                 })?;
-                if seen != count || !tables.adds_up(squares, sum) {
-                    faults.push(format!(
-                        "the {name} regions of size {squares} do not match the digest"
-                    ));
+                for ((term, fault), region) in checked.into_iter().zip(&page) {
+                    sum.add(term, 1);
+                    faults.extend(fault.filter(|_| faults.len() < 100).map(|fault| {
+                        format!("the {name} region {} {fault}", quote(&region.shape))
+                    }));
                 }
-                if is_looked_up && faults.is_empty() {
-                    let sound =
-                        Stores::new([catalogue], rules.title(), values)?.up_to(squares as usize);
-                    kernel = rules.kernel_over(values, sound);
-                }
+                seen += page.len() as u64;
+                progress.advance(page.len() as u64);
+                Ok(())
+            })?;
+            if seen != count || !tables.adds_up(squares, sum) {
+                faults
+                    .push(format!("the {name} regions of size {squares} do not match the digest"));
+            }
+            if is_looked_up && faults.is_empty() {
+                let sound =
+                    Tablebase::new([catalogue], rules.identity(), values)?.up_to(squares as usize);
+                backend = rules.backend(values, Some(sound))?;
             }
         }
-        Ok(())
     }
+    Ok(())
+}
 
-    /// Derives a catalogue's counts and ranks afresh, in the newest format.
-    pub fn rebuild(&self, path: impl AsRef<Path>) -> Result<()> {
-        Catalogue::open_within(&path, self.values())?.check_digest(self.values())?;
-        Writer::open(path.as_ref(), self.values())?.write(|batch| batch.renew_all())
+/// Derives a catalogue's counts and ranks afresh, in the newest format. Verdicts of an older format
+/// that may be wrong are proved again, so that the solver can use them.
+pub fn rebuild(engine: &Engine, path: impl AsRef<Path>) -> Result<()> {
+    let (catalogue, prover) =
+        (Catalogue::open_within(&path, engine.values())?, engine.renewed(engine.values()));
+    catalogue.check_digest()?;
+    let mut writer = Writer::open(path.as_ref(), engine.values())?;
+    writer.write(|batch| batch.renew_all())?;
+    for name in catalogue.rulesets()? {
+        let doubtful =
+            Vec::from_iter(catalogue.verdicts(&name)?.into_iter().filter(|row| !row.is_proved));
+        let rules = if doubtful.is_empty() { None } else { engine.rules_in(&catalogue, &name)? };
+        let Some(rules) = rules else { continue };
+        for page in doubtful.chunks(64) {
+            let prove = |row: &VerdictRow| {
+                let wins = prover.wins(prover.sum(&row.parts, &rules)?, mover(row))?;
+                Ok(VerdictRow { wins, is_proved: true, ..row.clone() })
+            };
+            let proved = page.iter().map(prove).collect::<Result<Vec<_>>>()?;
+            writer.write(|batch| {
+                let ruleset = batch.ruleset(rules.identity())?;
+                proved.iter().try_for_each(|row| batch.verdict(ruleset, row))
+            })?;
+        }
     }
+    Ok(())
 }

@@ -4,23 +4,23 @@ use std::sync::Arc;
 
 use super::style::{Strategy, Style};
 use crate::error::{Result, error};
-use crate::platform::budget::Budget;
-use crate::platform::random::Random;
-use crate::rules::{Player, Rules, Shorthand};
-use crate::solve::{Lore, Solver, Sum};
+use crate::rules::{Player, Rules, RulesExt};
+use crate::solve::{ComponentValues, SearchContext, Solver};
+use crate::util::budget::Budget;
+use crate::util::random::Random;
 use crate::value::{Dyadic, Id};
 
 /// Hears of each component whose value a player needed.
 pub(crate) type Witness<'a, P> = &'a mut dyn FnMut(&P);
 
 pub(crate) struct Agent<R: Rules> {
-    lore: Arc<Lore<R>>,
+    context: Arc<SearchContext<R>>,
     style: Style,
 }
 
 impl<R: Rules> Agent<R> {
-    pub(crate) fn new(lore: Arc<Lore<R>>, style: Style) -> Self {
-        Self { lore, style }
+    pub(crate) fn new(context: Arc<SearchContext<R>>, style: Style) -> Self {
+        Self { context, style }
     }
 
     /// Gives `work` a solver, if this agent plays by one.
@@ -28,24 +28,16 @@ impl<R: Rules> Agent<R> {
         if self.style.strategy != Strategy::Perfect {
             return Ok(None);
         }
-        let (evaluation, share) = (&self.lore.evaluation, self.lore.share());
-        let lookup = |part: &R::Position, sum: &mut Sum<_>| {
-            let found = share.value(evaluation, part)?;
-            found
-                .map(|g| share.put(evaluation.arena(), g, sum))
-                .transpose()
-                .map(|put| put.is_some())
-        };
-        let solver = Solver::new(&self.lore, Box::new(lookup))?;
+        let solver = Solver::new(&self.context, ComponentValues::Affordable)?;
         work(&solver).map(Some)
     }
 
     pub(crate) fn rules(&self) -> &R {
-        self.lore.evaluation.rules()
+        self.context.evaluator.rules()
     }
 
     pub(crate) fn budget(&self) -> &Budget {
-        &self.lore.evaluation.arena().budget
+        &self.context.evaluator.arena().budget
     }
 
     /// The position after its move, or `None` if it has none. The choice depends on the position
@@ -57,7 +49,7 @@ impl<R: Rules> Agent<R> {
         random: &mut Random,
         witness: Witness<'_, R::Position>,
     ) -> Result<Option<R::Position>> {
-        self.lore.evaluation.arena().budget.step_by(self.rules().size(position))?;
+        self.context.evaluator.arena().budget.step_by(self.rules().size(position))?;
         let mut options = self.rules().options(self.budget(), position, player)?;
         if options.is_empty() {
             return Ok(None);
@@ -101,7 +93,7 @@ impl<R: Rules> Agent<R> {
             return Ok(None);
         }
         witness(component);
-        self.lore.evaluation.component(component).map(Some)
+        self.context.evaluator.component(component).map(Some)
     }
 
     fn score(
@@ -110,7 +102,7 @@ impl<R: Rules> Agent<R> {
         player: Player,
         witness: Witness<'_, R::Position>,
     ) -> Result<Dyadic> {
-        let arena = self.lore.evaluation.arena();
+        let arena = self.context.evaluator.arena();
         let size = self.rules().size(after);
         arena.budget.step_by(size)?;
         let components = self.rules().parts(after)?;
@@ -151,7 +143,7 @@ impl<R: Rules> Agent<R> {
             let value = played.map(|part| self.read(part, witness)).transpose()?.flatten();
             Ok((
                 value.is_none(),
-                value.map(|g| self.lore.evaluation.arena().temperature(g)).transpose()?,
+                value.map(|g| self.context.evaluator.arena().temperature(g)).transpose()?,
             ))
         })
     }

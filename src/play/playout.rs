@@ -6,8 +6,8 @@ use std::hash::Hash;
 use rustc_hash::FxHashMap;
 
 use crate::error::Result;
-use crate::platform::random::Random;
 use crate::rules::{Player, Rules};
+use crate::util::random::Random;
 
 /// What decides one game's random choices, and who starts it.
 #[derive(Clone, Copy)]

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use num_rational::Ratio;
 
 use crate::error::{Error, Result, error};
-use crate::text::words::choose;
+use crate::util::words::choose;
 use crate::value::Rational;
 
 /// How a player picks a move. Every tie is broken at random.

@@ -1,6 +1,6 @@
 //! Values, text and rows as LaTeX that needs no package.
 
-use crate::text::rows::Cell;
+use crate::util::rows::Cell;
 
 /// Text that stays text. Characters that the default font lacks come from its typewriter face.
 pub(super) fn words(text: &str) -> String {

@@ -8,4 +8,5 @@ mod scene;
 mod svg;
 mod tikz;
 
+pub use page::page;
 pub use picture::Picture;

@@ -2,11 +2,11 @@
 
 use super::figures::{chart, position, thermograph};
 use super::scene::{Label, Point, Scene};
+use crate::analysis::overview::{Exhibit, Overview, SweepExhibits, overview};
 use crate::engine::Engine;
 use crate::error::Result;
 use crate::store::{Catalogue, Report};
-use crate::study::overview::{Exhibit, Overview, SweepExhibits, overview};
-use crate::text::rows::{Cell, Table};
+use crate::util::rows::{Cell, Table};
 use crate::value::Dyadic;
 
 /// Even if some text did escape, the browser would run and fetch nothing.
@@ -156,15 +156,13 @@ fn cross(overview: &Overview) -> String {
     figure("", &caption, &body, &[&overview.cross])
 }
 
-impl Engine {
-    /// All of a catalogue's reports as one web page that needs no other file. `options` has the
-    /// symmetry and the other settings that they share.
-    pub fn page(&self, catalogue: &Catalogue, options: &Report) -> Result<String> {
-        overview(catalogue, self, options).map(|overview| page(&overview))
-    }
+/// All of a catalogue's reports as one web page that needs no other file. `options` has the
+/// symmetry and the other settings that they share.
+pub fn page(engine: &Engine, catalogue: &Catalogue, options: &Report) -> Result<String> {
+    overview(catalogue, engine, options).map(|overview| html(&overview))
 }
 
-fn page(overview: &Overview) -> String {
+fn html(overview: &Overview) -> String {
     let (name, Table { columns, rows }) = (escape(&overview.name), &overview.info.table);
     let facts = columns.iter().zip(rows.iter().flatten()).filter(|fact| *fact.1 != Cell::Null);
     let facts: String = facts

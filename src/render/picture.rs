@@ -3,18 +3,19 @@
 use super::figures::{chart, position, thermograph, tree};
 use super::page::coverage;
 use super::scene::Scene;
+use crate::analysis::overview::CURVE;
+use crate::analysis::{Series, figures};
 use crate::engine::{Engine, Position};
 use crate::error::Result;
 use crate::store::{Catalogue, Report, View};
-use crate::study::overview::CURVE;
-use crate::study::{Series, figures};
-use crate::text::rows::Table;
+use crate::util::rows::Table;
 use crate::value::{Value, Values};
 
 /// A figure for a paper or a notebook. Its look may improve between releases.
 ///
 /// ```
-/// use gamecat::{Picture, Values};
+/// use gamecat::render::Picture;
+/// use gamecat::Values;
 ///
 /// let values = Values::new();
 /// let picture = Picture::thermographs(&values, &[values.parse("{2|-1/2}")?])?;
@@ -28,13 +29,13 @@ impl Picture {
     /// A position, with its components coloured and labelled by value. One
     /// that is too large to evaluate in a few seconds is labelled as unknown.
     pub fn of(values: &Values, position: &Position) -> Result<Self> {
-        let title = format!("{} {position}", position.ruleset());
+        let title = format!("{} {position}", position.rules().name());
         Ok(Self(position::diagram(&figures::diagram(values, position)?, &title)))
     }
 
     /// A position alone, in black and white, with nothing that shows its components or its value.
     pub fn plain(position: &Position) -> Result<Self> {
-        let title = format!("{} {position}", position.ruleset());
+        let title = format!("{} {position}", position.rules().name());
         Ok(Self(position::bare(&figures::parts(position)?.0, &title).without_colour()))
     }
 
@@ -42,7 +43,7 @@ impl Picture {
     /// [`Position::parts_in_place`]. Nothing is computed.
     pub fn components(position: &Position) -> Result<Self> {
         let ((layout, parts), title) =
-            (position.parts_in_place()?, format!("{} {position}", position.ruleset()));
+            (position.parts_in_place()?, format!("{} {position}", position.rules().name()));
         Ok(Self(position::lettered(
             &layout,
             &Vec::from_iter(parts.iter().map(|part| &*part.0)),
@@ -53,7 +54,9 @@ impl Picture {
     /// What share of a sweep's components a catalogue of each length holds.
     pub fn coverage(engine: &Engine, catalogue: &Catalogue, sweep: &str) -> Result<Self> {
         let table = |report: Report| {
-            Table::collect(|sink| engine.report(catalogue, &report.sweep(sweep), sink))
+            Table::collect(|sink| {
+                crate::jobs::report(engine, catalogue, &report.sweep(sweep), sink)
+            })
         };
         Ok(Self(coverage(
             sweep,
@@ -65,7 +68,7 @@ impl Picture {
     /// The tree of a position's own moves to some depth, with a board at each node, and under it
     /// its value if it is `labelled`. Past 400 nodes it is an error.
     pub fn moves(engine: &Engine, position: &Position, depth: u32, labelled: bool) -> Result<Self> {
-        let title = format!("The moves of {} {position}", position.ruleset());
+        let title = format!("The moves of {} {position}", position.rules().name());
         Ok(Self(tree::tree(&figures::moves(engine, position, depth, labelled)?, &title)))
     }
 

@@ -1,6 +1,6 @@
 //! A picture as a list of marks, which SVG and TikZ can both show. The y axis points down.
 
-use crate::study::figures::Caption;
+use crate::analysis::figures::Caption;
 
 pub(super) type Point = (f64, f64);
 

@@ -3,9 +3,6 @@
 use super::player::Player;
 use crate::error::Result;
 
-/// The [reach](Bounds::reach) of a game that gives none.
-pub(crate) const SURE_REACH: usize = 4;
-
 /// A mean rounded down and a temperature rounded up, in 64ths, of a game that is no better for
 /// Left than the one in question. Those of the parts of a sum add.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -39,7 +36,7 @@ impl Estimate {
 
 /// What shows without search, for the player to move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Glance {
+pub enum StaticEval {
     /// Whether she wins, for certain.
     Wins(bool),
     /// A guess, by which moves are ordered. Higher is better for her.
@@ -47,7 +44,7 @@ pub enum Glance {
 }
 
 /// The part of a sum whose value is known, as each player sees it when she is taken for Left.
-pub trait Rest<P> {
+pub trait KnownSum<P> {
     /// Its mean and temperature.
     fn estimate(&self, player: Player) -> Result<Estimate>;
 
@@ -68,23 +65,28 @@ pub trait Rest<P> {
 /// Bounds and a move order for sums of components of type `P`.
 pub trait Bounds<P>: Send + Sync {
     /// What shows of `parts` plus `rest`, with `player` to move. `None` if nothing does.
-    fn glance(&self, parts: &[P], player: Player, rest: &dyn Rest<P>) -> Result<Option<Glance>>;
+    fn static_eval(
+        &self,
+        parts: &[P],
+        player: Player,
+        rest: &dyn KnownSum<P>,
+    ) -> Result<Option<StaticEval>>;
 
     /// Whether `player` wins, if a dearer look shows it. It is taken just before a sum is searched.
-    fn look(&self, _parts: &[P], _player: Player, _rest: &dyn Rest<P>) -> Result<Option<bool>> {
+    fn deep_bound(
+        &self,
+        _parts: &[P],
+        _player: Player,
+        _rest: &dyn KnownSum<P>,
+    ) -> Result<Option<bool>> {
         Ok(None)
     }
 
     /// A guess at the mean of `parts` plus `rest`, in 64ths. A game that gives one has its large
     /// components evaluated lazily: the likeliest options first, and others only if a search cannot
     /// show that they change nothing.
-    fn guess(&self, _parts: &[P], _rest: &dyn Rest<P>) -> Result<Option<i64>> {
+    fn guess(&self, _parts: &[P], _rest: &dyn KnownSum<P>) -> Result<Option<i64>> {
         Ok(None)
-    }
-
-    /// The size up to which a component's value always costs less than searching through it.
-    fn reach(&self) -> usize {
-        SURE_REACH
     }
 
     /// Whether a player who can move in this component has a move there that costs her at most 1,

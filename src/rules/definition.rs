@@ -1,14 +1,15 @@
 //! The trait that defines a game.
 
 use std::fmt::Display;
-use std::hash::Hash;
+use std::hash::{Hash, Hasher};
 
 use super::bounds::Bounds;
 use super::geometry::{Fit, Geometry};
 use super::player::Player;
 use super::reductions::Reductions;
-use crate::error::{Result, fail};
-use crate::platform::budget::{Budget, checkpoint};
+use super::tuning::Tuning;
+use crate::error::{ErrorKind, Result, fail};
+use crate::util::budget::{Budget, checkpoint};
 
 /// Some regions of one size: it passes them to a visitor, and stops at that one's first error.
 pub type Regions<'a, P> =
@@ -20,13 +21,13 @@ pub(crate) const BUILT_IN: &str = "built in";
 /// The rules of a short game under normal play, as a value that may be made at run time.
 ///
 /// The four required methods are enough for values, catalogues, sweeps and the solver. The others
-/// save work or allow more. [`AnyRules::new`](crate::AnyRules::new) makes them usable.
+/// save work or allow more. [`Ruleset::new`](crate::Ruleset::new) makes them usable.
 ///
 /// Every line of play must end. A position's [`Display`] text is its name in a catalogue, so it
 /// must parse back to the same position, and must not change once files hold it.
 ///
 /// ```
-/// use gamecat::{AnyRules, Engine, Error, ErrorKind, Player, Result, Rules, Values};
+/// use gamecat::{Ruleset, Engine, Error, ErrorKind, Player, Result, Rules, Values};
 ///
 /// /// Left takes one counter from a heap, and Right takes this many.
 /// struct Take(u32);
@@ -52,7 +53,7 @@ pub(crate) const BUILT_IN: &str = "built in";
 /// }
 ///
 /// let values = Values::new();
-/// let (g, _) = Engine::new(&values).value(&AnyRules::new(Take(2)).parse("2")?)?;
+/// let (g, _) = Engine::new(&values).value(&Ruleset::new(Take(2)).parse("2")?)?;
 /// assert_eq!(values.text(g)?, "{1|0}");
 /// # Ok::<(), Error>(())
 /// ```
@@ -90,6 +91,11 @@ pub trait Rules: Send + Sync + 'static {
         ""
     }
 
+    /// The text of a typical position, for help.
+    fn example(&self) -> &str {
+        ""
+    }
+
     /// What tells these rules from others of the same name. A catalogue stores it, and refuses
     /// rules that have its name and not this text.
     fn definition(&self) -> Option<&str> {
@@ -99,6 +105,21 @@ pub trait Rules: Send + Sync + 'static {
     /// How `text` was read as `position`, if its author may have meant something else.
     fn doubt(&self, _text: &str, _position: &Self::Position) -> Option<String> {
         None
+    }
+
+    /// Whether a text that also reads as a value, such as `7`, is meant as a position where either
+    /// may stand. Without a geometry, whole numbers are positions even if they do not parse, so that
+    /// a heap which is too large is an error and not a number.
+    fn claims(&self, text: &str) -> bool {
+        let is_numeric = text.starts_with(|c: char| c.is_ascii_digit()) && !text.contains('/');
+        (is_numeric && self.geometry().is_none())
+            || !self.parse(text).is_err_and(|cause| cause.kind() == ErrorKind::Input)
+    }
+
+    /// Writes bytes that no other position of the game writes. The solver knows a position by a
+    /// hash of them. They are its text by default, because [`Hash`] may leave anything out.
+    fn encode(&self, position: &Self::Position, hasher: &mut dyn Hasher) {
+        hasher.write(position.to_string().as_bytes());
     }
 
     /// Passes `visit` independent parts whose sum is this position, leaving out any that are
@@ -183,14 +204,29 @@ pub trait Rules: Send + Sync + 'static {
         None
     }
 
+    /// Settings of the solver and the evaluator that suit this game.
+    fn tuning(&self) -> Tuning {
+        Tuning::default()
+    }
+
     /// What positions look like, for pictures, boundaries and searches.
     fn geometry(&self) -> Option<&dyn Geometry<Self::Position>> {
         None
     }
 }
 
-/// What follows from any rules.
-pub(crate) trait Shorthand: Rules {
+/// Implements [`Rules::encode`] for a position that derives [`Hash`] over all that it holds.
+macro_rules! encode_by_hash {
+    () => {
+        fn encode(&self, position: &Self::Position, mut hasher: &mut dyn std::hash::Hasher) {
+            std::hash::Hash::hash(position, &mut hasher);
+        }
+    };
+}
+pub(crate) use encode_by_hash;
+
+/// Helpers that are built from the methods of [`Rules`].
+pub(crate) trait RulesExt: Rules {
     /// The form under which a component is remembered, and whether that is its negative.
     #[inline(always)]
     fn memo_form(&self, component: &Self::Position) -> Result<(Self::Position, bool)> {
@@ -205,7 +241,7 @@ pub(crate) trait Shorthand: Rules {
         Ok((self.images(normal).unwrap_or(1), negative.is_some_and(|other| other != *normal)))
     }
 
-    /// The moves that the value depends on.
+    /// The moves that a component's value depends on.
     #[inline(always)]
     fn needed_moves(
         &self,
@@ -244,7 +280,7 @@ pub(crate) trait Shorthand: Rules {
     }
 }
 
-impl<R: Rules + ?Sized> Shorthand for R {}
+impl<R: Rules + ?Sized> RulesExt for R {}
 
 /// Lets a visitor that can fail be used by `each`, which cannot stop.
 #[inline(always)]

@@ -5,7 +5,7 @@ use std::str::FromStr;
 use super::grid::board::{Board, dimensions};
 use super::player::Player;
 use crate::error::{Error, Result, fail};
-use crate::text::words::quote;
+use crate::util::words::quote;
 
 /// What a game's positions are made of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,7 +39,7 @@ pub trait Geometry<P>: Sync {
         None
     }
 
-    /// A position of the same value as the board that [`Prober::board`](crate::Prober::board) is
+    /// A position of the same value as the board that [`Prober::board`](crate::engine::Prober::board) is
     /// given, if there is a quicker way to one than through text.
     fn bitboard(&self, _squares: [u64; 3]) -> Option<P> {
         None

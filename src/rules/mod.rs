@@ -7,13 +7,16 @@ pub(crate) mod graph;
 pub(crate) mod grid;
 mod player;
 mod reductions;
+mod tuning;
+mod variant;
 
-pub use bounds::{Bounds, Estimate, Glance, Rest};
+pub use bounds::{Bounds, Estimate, KnownSum, StaticEval};
 pub use definition::{Regions, Rules};
 pub use geometry::{Fit, Geometry, Layout, Medium};
 pub use player::Player;
 pub use reductions::{Bridge, Reductions};
+pub use tuning::Tuning;
 
-pub(crate) use bounds::SURE_REACH;
-pub(crate) use definition::{BUILT_IN, Shorthand, until_error};
+pub(crate) use definition::{BUILT_IN, RulesExt, encode_by_hash, until_error};
 pub(crate) use geometry::column_name;
+pub(crate) use variant::{Hook, IMPARTIAL, Variant};

@@ -9,29 +9,17 @@
 //! ε > 0, and with options in reduced form. It fails only where the options leave room for a number,
 //! since infinitesimals decide whether the ends of that room belong to it.
 
-use super::lore::Lore;
-use super::rest::Valued;
-use super::solver::Solver;
+use super::context::{Precision, SearchContext};
+use super::known_sum::SumValues;
+use super::solver::{ComponentValues, Solver};
 use super::sum::Sum;
 use crate::error::Result;
 use crate::eval::sum_of;
-use crate::platform::deeper;
-use crate::platform::parallel;
-use crate::rules::{Bounds, Player, Reductions, Rules, Shorthand};
+use crate::rules::{Bounds, Player, Reductions, Rules, RulesExt};
+use crate::util::budget::steps;
+use crate::util::parallel;
+use crate::util::with_stack;
 use crate::value::{Arena, Dyadic, Id};
-
-/// Up to this size every option is evaluated.
-const EAGER_SIZE: usize = 12;
-/// A component that is asked for alone is worth a search from this size, and every thread from that.
-const SIZES: [usize; 2] = [17, 28];
-
-/// How much of a value is wanted.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Precision {
-    Exact,
-    /// Its reduced form.
-    Reduced,
-}
 
 /// An option that has not been evaluated.
 struct Untried<P> {
@@ -41,26 +29,16 @@ struct Untried<P> {
 }
 
 /// A player's options that are known, and the others with the likeliest first.
-type Camp<P> = (Vec<Id>, Vec<Untried<P>>);
+type Options<P> = (Vec<Id>, Vec<Untried<P>>);
 
 pub(crate) struct Lazy<'a, R: Rules> {
-    lore: &'a Lore<R>,
+    context: &'a SearchContext<R>,
     solver: Solver<'a, R>,
 }
 
 impl<'a, R: Rules> Lazy<'a, R> {
-    pub(crate) fn new(lore: &'a Lore<R>) -> Self {
-        let lookup = move |part: &R::Position, sum: &mut Sum<_>| {
-            let known = lore.recall(
-                part,
-                if sum.slack.is_some() { Precision::Reduced } else { Precision::Exact },
-            )?;
-            known
-                .map(|g| sum.add(lore.evaluation.arena(), g))
-                .transpose()
-                .map(|added| added.is_some())
-        };
-        Self { lore, solver: Solver::passing(lore, Box::new(lookup)) }
+    pub(crate) fn new(context: &'a SearchContext<R>) -> Self {
+        Self { context, solver: Solver::without_verdicts(context, ComponentValues::Remembered) }
     }
 
     fn arena(&self) -> &Arena {
@@ -75,8 +53,9 @@ impl<'a, R: Rules> Lazy<'a, R> {
 
     /// Whether a component is evaluated from a few of its options.
     fn suits(&self, component: &R::Position) -> Result<bool> {
-        let is_large =
-            self.solver.rules().size(component) >= SIZES[0] && !self.lore.is_eager(component);
+        let is_large = self.solver.rules().size(component)
+            >= self.context.evaluator.tuning.lazy_size
+            && !self.context.is_eager(component);
         Ok(is_large && self.guess(&Sum::zero())?.is_some())
     }
 
@@ -98,14 +77,14 @@ impl<'a, R: Rules> Lazy<'a, R> {
 
     /// The value of any component, by whichever method suits it.
     pub(crate) fn component(&self, component: &R::Position, precision: Precision) -> Result<Id> {
-        let (size, evaluation) = (self.solver.rules().size(component), &self.lore.evaluation);
+        let (size, evaluator) = (self.solver.rules().size(component), &self.context.evaluator);
         if let Some(g) = self.by_nimbers(component)? {
             return self.rounded(g, precision);
         }
         if !self.suits(component)? {
-            return self.rounded(evaluation.component(component)?, precision);
+            return self.rounded(evaluator.component(component)?, precision);
         }
-        if size < SIZES[1] || !parallel::has_helpers() {
+        if size < evaluator.tuning.parallel_lazy_size || !parallel::has_helpers() {
             return self.part(component, precision, false);
         }
         // Each thread puts off the tests that another has begun.
@@ -114,14 +93,14 @@ impl<'a, R: Rules> Lazy<'a, R> {
 
     /// The value of a large impartial component.
     fn by_nimbers(&self, component: &R::Position) -> Result<Option<Id>> {
-        let (lore, rules) = (self.lore, self.solver.rules());
-        if !lore.is_for_nimbers(component) || lore.is_eager(component) {
+        let context = self.context;
+        if !context.is_for_nimbers(component) || context.is_eager(component) {
             return Ok(None);
         }
-        if let Some(g) = lore.evaluation.stored(&rules.memo_form(component)?.0)? {
+        if let Some(g) = context.evaluator.stored(component)? {
             return Ok(Some(g));
         }
-        lore.nimbers.nimber(component)?.map(|n| self.arena().nimber(n)).transpose()
+        context.nimbers.nimber(component)?.map(|n| self.arena().nimber(n)).transpose()
     }
 
     /// Whether a position equals a value.
@@ -137,13 +116,14 @@ impl<'a, R: Rules> Lazy<'a, R> {
     }
 
     fn guess(&self, sum: &Sum<R::Position>) -> Result<Option<i64>> {
-        let guess = |bounds: &dyn Bounds<_>| bounds.guess(&sum.parts, &Valued(self.lore, sum));
-        self.lore.bounds.as_deref().map_or(Ok(None), guess)
+        let guess =
+            |bounds: &dyn Bounds<_>| bounds.guess(&sum.parts, &SumValues(self.context, sum));
+        self.context.bounds.as_deref().map_or(Ok(None), guess)
     }
 
     fn recall_sum(&self, position: &R::Position, precision: Precision) -> Result<Option<Id>> {
         sum_of((self.solver.rules(), self.arena()), position, |part| {
-            self.lore.recall(part, precision)
+            self.context.recall(part, precision)
         })
     }
 
@@ -155,22 +135,26 @@ impl<'a, R: Rules> Lazy<'a, R> {
     }
 
     fn part(&self, component: &R::Position, precision: Precision, shared: bool) -> Result<Id> {
-        let (lore, rules) = (self.lore, self.solver.rules());
-        if let Some(g) = lore.recall(component, precision)? {
+        let (context, rules) = (self.context, self.solver.rules());
+        if let Some(g) = context.recall(component, precision)? {
             return self.rounded(g, precision);
         }
-        let (form, negated) = rules.memo_form(component)?;
-        let (g, found) = match (rules.reductions().integer(&form), lore.evaluation.stored(&form)?) {
+        let ((form, negated), before) = (rules.memo_form(component)?, steps());
+        let (g, found) = match (rules.reductions().integer(&form), context.evaluator.stored(&form)?)
+        {
             (Some(integer), _) => (self.arena().integer(integer)?, Precision::Exact),
             (_, Some(g)) => (g, Precision::Exact),
-            _ => match deeper(|| self.split_at_a_bridge(&form, precision, shared))? {
+            _ => match with_stack(|| self.split_at_a_bridge(&form, precision, shared))? {
                 Some(g) => (self.rounded(g, precision)?, precision),
-                None => (deeper(|| self.play(&form, precision, shared))?, precision),
+                None => (with_stack(|| self.play(&form, precision, shared))?, precision),
             },
         };
+        context.evaluator.record_cost(&form, steps() - before);
         match found {
-            Precision::Exact => lore.evaluation.remember(&form, g)?,
-            Precision::Reduced => lore.reduced.insert(rules.reductions().word(&form), &form, g)?,
+            Precision::Exact => context.evaluator.remember(&form, g)?,
+            Precision::Reduced => {
+                context.reduced.insert(rules.reductions().word(&form), &form, g)?
+            }
         }
         Ok(self.rounded(g, precision)?.negated_if(negated))
     }
@@ -188,7 +172,7 @@ impl<'a, R: Rules> Lazy<'a, R> {
             let exact = |part: &R::Position| self.part(part, Precision::Exact, shared);
             for side in (0..2).filter(|&side| {
                 2 * rules.size(&bridge.with[side]) <= rules.size(form) + 1
-                    || self.lore.is_eager(&bridge.with[side])
+                    || self.context.is_eager(&bridge.with[side])
             }) {
                 let alone = bridge.without[side].as_ref().map_or(Ok(Id::ZERO), exact)?;
                 if alone == exact(&bridge.with[side])? {
@@ -209,7 +193,7 @@ impl<'a, R: Rules> Lazy<'a, R> {
         form: &R::Position,
         player: Player,
         precision: Precision,
-    ) -> Result<Camp<R::Position>> {
+    ) -> Result<Options<R::Position>> {
         let (rules, mut known, mut untried) = (self.solver.rules(), Vec::new(), Vec::new());
         rules.needed_moves(form, player, &mut |after| {
             self.arena().budget.step_by(rules.size(form))?;
@@ -258,9 +242,9 @@ impl<'a, R: Rules> Lazy<'a, R> {
         let ((left, lefts), (right, rights)) = (left?, right?);
         let (mut known, mut untried) = ([left, right], [lefts, rights]);
         // Threads that meet here start on different sides.
-        let name = self.lore.evaluation.hash(form);
-        let first = usize::from(shared && self.lore.busy.contains(name));
-        self.lore.busy.mark(name);
+        let name = self.context.evaluator.hash(form);
+        let first = usize::from(shared && self.context.busy.contains(name));
+        self.context.busy.mark(name);
         for side in [first, 1 - first] {
             if !untried[side].is_empty() {
                 known[side].push(self.position(
@@ -272,19 +256,19 @@ impl<'a, R: Rules> Lazy<'a, R> {
         }
         let (mut g, mut is_rough) = self.made_of(&known, precision)?;
         loop {
-            let test = |side: usize, at: usize| parallel::name_of(&(name, g, side, at));
+            let test = |side: usize, at: usize| parallel::hash_of(&(name, g, side, at));
             let open = [first, 1 - first]
                 .into_iter()
                 .flat_map(|side| (0..untried[side].len()).map(move |at| (side, at)));
             let mut open = open.filter(|&(side, at)| !untried[side][at].passes);
             let free = open
                 .clone()
-                .find(|&(side, at)| !shared || !self.lore.busy.contains(test(side, at)));
+                .find(|&(side, at)| !shared || !self.context.busy.contains(test(side, at)));
             let Some((side, at)) = free.or_else(|| open.next()) else { break };
-            self.lore.busy.mark(test(side, at));
+            self.context.busy.mark(test(side, at));
             let (option, replier) = (&mut untried[side][at], Player::BOTH[side].opponent());
             if self.recall_sum(&option.after, precision)?.is_none() {
-                let mut sum = Sum { slack: is_rough.then_some(replier), ..Sum::zero() };
+                let mut sum = Sum { epsilon: is_rough.then_some(replier), ..Sum::zero() };
                 sum.set_apart(arena, -g)?;
                 self.solver.include(&mut sum, &option.after)?;
                 option.passes = self.solver.decide(&sum, replier, false, shared)?;
@@ -319,29 +303,5 @@ impl<'a, R: Rules> Lazy<'a, R> {
             }
         }
         Ok(g)
-    }
-}
-
-impl<R: Rules> Lore<R> {
-    /// A component's value, or with less precision one that is near it, if that takes no search.
-    #[inline]
-    fn recall(&self, component: &R::Position, precision: Precision) -> Result<Option<Id>> {
-        if self.is_eager(component) {
-            return self.evaluation.part_alone(component).map(Some);
-        }
-        let rules = self.evaluation.rules();
-        let (form, negated) = rules.memo_form(component)?;
-        let reduced = || self.reduced.get(rules.reductions().word(&form), &form);
-        let known = self
-            .evaluation
-            .recall(&form)
-            .or_else(|| (precision == Precision::Reduced).then(reduced)?);
-        Ok(known.map(|g| g.negated_if(negated)))
-    }
-
-    #[inline(always)]
-    fn is_eager(&self, component: &R::Position) -> bool {
-        let size = self.evaluation.rules().size(component);
-        size <= EAGER_SIZE || self.evaluation.is_supplied(size)
     }
 }

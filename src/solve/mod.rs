@@ -1,23 +1,21 @@
 //! Who wins a sum, and the values that are quicker to find by asking that.
 
+mod context;
+mod eval_budget;
 mod history;
+mod known_sum;
 mod lazy;
-mod ledger;
-mod lore;
 mod nimbers;
 mod options;
-mod rest;
-mod share;
-mod skirmish;
+mod solved;
 mod solver;
 mod sum;
+mod thermal_search;
 mod transpositions;
 
-pub(crate) use lazy::{Lazy, Precision};
-pub(crate) use lore::Lore;
-pub(crate) use nimbers::{NimberSearch, Nimbers};
-#[cfg(test)]
-pub(crate) use rest::estimate;
-pub(crate) use share::Share;
-pub(crate) use solver::{Solver, Wanted};
+pub(crate) use context::{Precision, SearchContext};
+pub(crate) use lazy::Lazy;
+pub(crate) use solver::{ComponentValues, Solver, Wanted};
 pub(crate) use sum::Sum;
+#[cfg(test)]
+pub(crate) use {known_sum::estimate, nimbers::NimberSearch};

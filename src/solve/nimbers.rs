@@ -11,32 +11,17 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use smallvec::SmallVec;
 
-use super::ledger::DEAR_NODES;
 use crate::error::{ErrorKind, Result, error};
-use crate::eval::Supply;
-use crate::platform::deeper;
-use crate::platform::memo::Memo;
-use crate::platform::parallel::{self, Busy};
-use crate::platform::table::WordTable;
-use crate::rules::{Player, Reductions, Rules, Shorthand};
-use crate::value::Values;
-
-/// Questions about components of type `P`. `None` if a nimber past 30 is in the way.
-pub(crate) trait Nimbers<P>: Send + Sync {
-    /// Whether components that are all impartial add up to ∗`n`.
-    fn add_up_to(&self, parts: &[P], n: u32) -> Result<Option<bool>>;
-    fn nimber(&self, component: &P) -> Result<Option<u32>>;
-    /// The positions whose options have been listed.
-    fn nodes(&self) -> u64;
-}
+use crate::eval::Evaluator;
+use crate::rules::{Player, Reductions, Rules, RulesExt};
+use crate::util::budget::steps;
+use crate::util::memo::Memo;
+use crate::util::parallel::{self, InProgress};
+use crate::util::table::WordTable;
+use crate::util::with_stack;
 
 /// Bit n of a set is for ∗n, and the last is for all the larger ones.
 const LARGE: u32 = 31;
-/// From this size up, a database is worth asking.
-const ASKED_SIZE: usize = 14;
-/// From this size up, one component is worth the attention of every thread.
-const SHARED_SIZE: usize = 26;
-
 /// An option is looked up once this many more have been made, by when its memory has come.
 const LAG: usize = 2;
 
@@ -48,14 +33,10 @@ struct Choice<P> {
 }
 
 pub(crate) struct NimberSearch<R: Rules> {
-    rules: Arc<R>,
-    /// Whose moves each player has.
-    movers: &'static [Player],
-    supply: Option<Arc<Supply>>,
-    values: Values,
+    evaluator: Arc<Evaluator<R>>,
     words: WordTable,
     others: Memo<R::Position, u32>,
-    busy: Busy,
+    busy: InProgress,
     nodes: AtomicU64,
 }
 
@@ -65,40 +46,25 @@ fn only(set: u32) -> Option<u32> {
 }
 
 impl<R: Rules> NimberSearch<R> {
-    /// With `either`, each player has the moves of both.
-    pub(crate) fn new(
-        rules: Arc<R>,
-        either: bool,
-        supply: Option<Arc<Supply>>,
-        values: &Values,
-    ) -> Self {
-        let (movers, meter) = (&Player::BOTH[..1 + usize::from(either)], values.arena().meter());
-        let (words, others) = (WordTable::forgetful(meter), Memo::forgetful(meter));
-        Self {
-            rules,
-            movers,
-            supply,
-            values: values.clone(),
-            words,
-            others,
-            busy: Busy::new(),
-            nodes: 0.into(),
-        }
+    pub(crate) fn new(evaluator: Arc<Evaluator<R>>) -> Self {
+        let meter = evaluator.arena().meter();
+        let (words, others) = (WordTable::evicting(meter), Memo::evicting(meter));
+        Self { evaluator, words, others, busy: InProgress::new(), nodes: 0.into() }
+    }
+
+    #[inline(always)]
+    fn rules(&self) -> &R {
+        self.evaluator.rules()
     }
 
     #[inline(always)]
     fn word(&self, form: &R::Position) -> Option<u128> {
-        self.rules.reductions().word(form).filter(|&word| WordTable::takes(word))
+        self.rules().reductions().word(form).filter(|&word| WordTable::takes(word))
     }
 
     #[inline(always)]
     fn form(&self, part: R::Position) -> Result<R::Position> {
-        let either = self.movers.len() > 1;
-        let part = either
-            .then(|| self.rules.reductions().simpler_for_either(&part))
-            .flatten()
-            .unwrap_or(part);
-        let (form, _) = self.rules.memo_form(&part)?;
+        let (form, _) = self.rules().memo_form(&part)?;
         self.word(&form).inspect(|&word| self.words.prefetch(word));
         Ok(form)
     }
@@ -126,66 +92,34 @@ impl<R: Rules> NimberSearch<R> {
     }
 
     fn stored(&self, form: &R::Position) -> Result<Option<u32>> {
-        let size = self.rules.size(form);
-        let Some(supply) = self.supply.as_ref().filter(|supply| {
-            supply.is_whole(size) || (supply.has_some(size) && size >= ASKED_SIZE)
-        }) else {
-            return Ok(None);
-        };
-        let (normal, _) = self.rules.normalize(form)?;
-        let value = supply.stock.find(size, self.rules.serial(&normal), &normal)?;
-        Ok(value.and_then(|g| self.values.arena().as_nimber_value(g)).filter(|&n| n < LARGE))
-    }
-
-    fn keep(&self, form: &R::Position, n: u32) -> Result<()> {
-        let Some(supply) = self.supply.as_ref().filter(|supply| supply.stock.grows()) else {
-            return Ok(());
-        };
-        let (normal, _) = self.rules.normalize(form)?;
-        // Where either player may make any move, an image that negates a value keeps it too.
-        let orbit =
-            match (self.rules.orbit(&normal)?, self.rules.images(&normal), self.movers.len() > 1) {
-                ((_, paired), images, true) => {
-                    (images.map_or(1, |images| images << u8::from(paired)), false)
-                }
-                (orbit, ..) => orbit,
-            };
-        supply.stock.keep_value(
-            &normal,
-            self.rules.size(&normal),
-            orbit,
-            self.values.arena().nimber(n)?,
-        )
+        let value = self.evaluator.stored(form)?;
+        Ok(value.and_then(|g| self.evaluator.arena().as_nimber_value(g)).filter(|&n| n < LARGE))
     }
 
     /// The options that are not known, likeliest to be cheap first, and the nimbers that the form
     /// cannot be. Once it cannot be ∗`most`, the other options are left out.
     fn choices(&self, form: &R::Position, most: u32) -> Result<(Vec<Choice<R::Position>>, u32)> {
         let (rules, budget, size) =
-            (&*self.rules, &self.values.arena().budget, self.rules.size(form));
+            (self.rules(), &self.evaluator.arena().budget, self.rules().size(form));
         let (mut choices, mut met, mut count) = (Vec::<Choice<_>>::with_capacity(32), 0u32, 0usize);
         let note = |choice: &mut Choice<_>| {
             self.settle(choice);
             if choice.parts.is_empty() && choice.known < LARGE { 1 << choice.known } else { 0 }
         };
-        for &player in self.movers {
-            rules.moves(form, player, &mut |after| {
-                if met >> most & 1 == 1 {
-                    return Ok(());
-                }
-                if size > 64 {
-                    budget.step_by(size)?;
-                }
-                let parts = &mut choices
-                    .push_mut(Choice { known: 0, parts: SmallVec::new(), cost: 0 })
-                    .parts;
-                rules
-                    .components(&after, &mut |part| self.form(part).map(|form| parts.push(form)))?;
-                met |= count.checked_sub(LAG).map_or(0, |at| note(&mut choices[at]));
-                count += 1;
-                Ok(())
-            })?;
-        }
+        rules.needed_moves(form, Player::Left, &mut |after| {
+            if met >> most & 1 == 1 {
+                return Ok(());
+            }
+            if size > 64 {
+                budget.step_by(size)?;
+            }
+            let parts =
+                &mut choices.push_mut(Choice { known: 0, parts: SmallVec::new(), cost: 0 }).parts;
+            rules.components(&after, &mut |part| self.form(part).map(|form| parts.push(form)))?;
+            met |= count.checked_sub(LAG).map_or(0, |at| note(&mut choices[at]));
+            count += 1;
+            Ok(())
+        })?;
         budget.step_by((4 + size / 4) * count)?;
         if met >> most & 1 == 1 {
             return Ok((Vec::new(), met));
@@ -203,7 +137,7 @@ impl<R: Rules> NimberSearch<R> {
         parts.retain(|part| only(self.possible(part)).inspect(|n| *known ^= n).is_none());
         if parts.len() > 1 {
             parts.sort_unstable_by(|a, b| {
-                self.rules.size(a).cmp(&self.rules.size(b)).then_with(|| a.cmp(b))
+                self.rules().size(a).cmp(&self.rules().size(b)).then_with(|| a.cmp(b))
             });
             while let Some(at) = parts.windows(2).position(|pair| pair[0] == pair[1]) {
                 parts.drain(at..at + 2);
@@ -211,7 +145,11 @@ impl<R: Rules> NimberSearch<R> {
         }
         *cost = parts.iter().fold(0, |cost, part| {
             cost / 8
-                + 8 * self.rules.reductions().effort(part).unwrap_or_else(|| self.rules.size(part))
+                + 8 * self
+                    .rules()
+                    .reductions()
+                    .effort(part)
+                    .unwrap_or_else(|| self.rules().size(part))
         });
     }
 
@@ -241,13 +179,14 @@ impl<R: Rules> NimberSearch<R> {
         if let Some(n) = only(set) {
             return Ok(n);
         }
-        let before = self.nodes.fetch_add(1, Relaxed);
+        let (before, began) = (self.nodes.fetch_add(1, Relaxed), steps());
         let (choices, met) = self.choices(form, most)?;
         set &= !met;
-        let shared = shared && self.rules.size(form) >= SHARED_SIZE / 2;
+        let shared =
+            shared && self.rules().size(form) >= self.evaluator.tuning.parallel_nimber_size / 2;
         // One option that is ∗`most` settles it, where each smaller nimber would take one of its own.
         if most < LARGE && set >> most & 1 == 1 && set.trailing_zeros() < most {
-            set = if deeper(|| self.some_is_worth(&choices, most, shared))? {
+            set = if with_stack(|| self.some_is_worth(&choices, most, shared))? {
                 set ^ 1 << most
             } else {
                 set & (u32::MAX >> (31 - most))
@@ -259,15 +198,18 @@ impl<R: Rules> NimberSearch<R> {
             if n >= LARGE {
                 return Err(error!(Overflow, "a nimber is too large for this search"));
             }
-            set = if deeper(|| self.some_is_worth(&choices, n, shared))? {
+            set = if with_stack(|| self.some_is_worth(&choices, n, shared))? {
                 set ^ 1 << n
             } else {
                 1 << n
             };
         }
         self.narrow(form, set)?;
-        if let Some(n) = only(set).filter(|_| self.nodes.load(Relaxed) - before >= DEAR_NODES) {
-            self.keep(form, n)?;
+        self.evaluator.record_cost(form, steps() - began);
+        if let Some(n) = only(set)
+            .filter(|_| self.nodes.load(Relaxed) - before >= self.evaluator.tuning.stored_nodes)
+        {
+            self.evaluator.keep(form, self.evaluator.arena().nimber(n)?)?;
         }
         Ok(only(set).unwrap_or(LARGE))
     }
@@ -276,7 +218,7 @@ impl<R: Rules> NimberSearch<R> {
         let mut put_off = Vec::new();
         for (at, choice) in choices.iter().enumerate() {
             if shared && at > 0 {
-                let name = parallel::name_of(&(choice.parts.last(), n));
+                let name = parallel::hash_of(&(choice.parts.last(), n));
                 if self.busy.contains(name) {
                     put_off.push(choice);
                     continue;
@@ -300,8 +242,7 @@ impl<R: Rules> NimberSearch<R> {
         size: usize,
         search: impl Fn(bool) -> Result<T> + Sync,
     ) -> Result<Option<T>> {
-        let search = |shared| self.values.arena().budget.watch(|| search(shared));
-        match if size >= SHARED_SIZE && parallel::has_helpers() {
+        match if size >= self.evaluator.tuning.parallel_nimber_size && parallel::has_helpers() {
             parallel::race(&|| search(true))
         } else {
             search(false)
@@ -310,38 +251,25 @@ impl<R: Rules> NimberSearch<R> {
             found => found.map(Some),
         }
     }
-}
 
-impl<R: Rules> Nimbers<R::Position> for NimberSearch<R> {
-    fn add_up_to(&self, parts: &[R::Position], n: u32) -> Result<Option<bool>> {
+    /// Whether impartial components add up to ∗`n`. `None` if a nimber past 30 is in the way.
+    pub(super) fn add_up_to(&self, parts: &[R::Position], n: u32) -> Result<Option<bool>> {
         let parts = parts.iter().map(|part| self.form(part.clone())).collect::<Result<_>>()?;
         let mut sum = Choice { known: 0, parts, cost: 0 };
         self.settle(&mut sum);
-        self.run(sum.parts.last().map_or(0, |part| self.rules.size(part)), |shared| {
+        self.run(sum.parts.last().map_or(0, |part| self.rules().size(part)), |shared| {
             self.is_worth(&sum, n, shared)
         })
     }
 
-    fn nimber(&self, component: &R::Position) -> Result<Option<u32>> {
+    /// A component's nimber. `None` if one past 30 is in the way.
+    pub(crate) fn nimber(&self, component: &R::Position) -> Result<Option<u32>> {
         let form = self.form(component.clone())?;
-        self.run(self.rules.size(&form), |shared| self.find(&form, LARGE, shared))
+        self.run(self.rules().size(&form), |shared| self.find(&form, LARGE, shared))
     }
 
-    fn nodes(&self) -> u64 {
+    /// How many positions have had their options listed.
+    pub(crate) fn nodes(&self) -> u64 {
         self.nodes.load(Relaxed)
-    }
-}
-
-impl<P> Nimbers<P> for Box<dyn Nimbers<P>> {
-    fn add_up_to(&self, parts: &[P], n: u32) -> Result<Option<bool>> {
-        (**self).add_up_to(parts, n)
-    }
-
-    fn nimber(&self, component: &P) -> Result<Option<u32>> {
-        (**self).nimber(component)
-    }
-
-    fn nodes(&self) -> u64 {
-        (**self).nodes()
     }
 }

@@ -5,33 +5,45 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use rustc_hash::FxHashMap;
 
-use super::ledger::{self, DEAR_NODES, Ledger};
-use super::lore::Lore;
-use super::rest::Valued;
+use super::context::{Precision, SearchContext};
+use super::eval_budget::EvalBudget;
+use super::known_sum::SumValues;
+use super::solved::{self, SolvedPositions};
 use super::sum::Sum;
-use super::transpositions::Signature;
+use super::transpositions::PositionHash;
 use crate::error::Result;
-use crate::platform::budget::steps;
-use crate::platform::deeper;
-use crate::platform::parallel;
-use crate::rules::{Glance, Player, Reductions, Rules};
-use crate::value::Arena;
+use crate::rules::{Player, Reductions, Rules, StaticEval, Tuning};
+use crate::util::budget::steps;
+use crate::util::parallel;
+use crate::util::with_stack;
+use crate::value::{Arena, Id};
 
-/// Once a question has taken this many steps, every verdict on a first move is worth a row.
-const DEAR_ROOT: u64 = 100_000;
-/// From this size up, one sum is worth the attention of every thread.
-const SHARED_SIZE: usize = 20;
-/// From this size up, threads tell each other which sums they are inside.
-const MARKED_SIZE: usize = 16;
+/// Where a search gets the values that replace small components.
+pub(crate) enum ComponentValues<'a, P> {
+    /// From catalogues, or computed while that takes no more than its share of the work.
+    Affordable,
+    /// From catalogues, or computed up to this size.
+    UpTo(usize),
+    /// From the evaluator's cache, for the searches of a lazy value.
+    Remembered,
+    /// From the caller.
+    Given(Box<dyn Fn(&P) -> Result<Option<Id>> + Sync + 'a>),
+}
 
-/// Where a sum has lately taken this many nodes, it pays to look a move ahead. From that size up,
-/// the first sum at each depth is taken to.
-const AHEAD: (u64, usize) = (60, 56);
-/// How many of the likeliest options are looked at closely.
-pub(super) const SHORTLIST: usize = 6;
-
-/// Puts a component's value in a sum if that is cheap, and says whether it has.
-pub(crate) type Lookup<'a, P> = Box<dyn Fn(&P, &mut Sum<P>) -> Result<bool> + Send + Sync + 'a>;
+impl<'a, P: 'a> ComponentValues<'a, P> {
+    /// The same choice for positions of another type, which `convert` makes into these.
+    pub(crate) fn for_positions<Q>(
+        self,
+        convert: impl Fn(&Q) -> P + Sync + 'a,
+    ) -> ComponentValues<'a, Q> {
+        match self {
+            Self::Affordable => ComponentValues::Affordable,
+            Self::UpTo(reach) => ComponentValues::UpTo(reach),
+            Self::Remembered => ComponentValues::Remembered,
+            Self::Given(value) => ComponentValues::Given(Box::new(move |own| value(&convert(own)))),
+        }
+    }
+}
 
 /// Which winning moves are asked for.
 #[derive(Clone, Copy)]
@@ -43,21 +55,21 @@ pub(crate) struct Wanted {
 }
 
 /// A sum that has to be searched.
-pub(super) struct Open<P> {
-    pub(super) promise: i64,
+pub(super) struct Node<P> {
+    pub(super) score: i64,
     /// That of the move that leaves it.
     pub(super) name: u64,
-    pub(super) signature: Signature,
+    pub(super) hash: PositionHash,
     pub(super) sum: Sum<P>,
 }
 
 /// One thread's way through the tree.
-struct Walk {
+struct Searcher {
     nodes: u64,
     /// Whether other threads are searching the same sum.
     shared: bool,
     /// The marked sums that it is inside.
-    path: Vec<Signature>,
+    path: Vec<PositionHash>,
     depth: usize,
     /// At each depth, 16 times the nodes that a sum has lately taken.
     costs: [u64; 32],
@@ -65,9 +77,10 @@ struct Walk {
 
 /// It can be shared between threads, which then share what it remembers.
 pub(crate) struct Solver<'a, R: Rules> {
-    pub(super) lore: &'a Lore<R>,
-    ledger: Option<&'a Ledger<R::Position>>,
-    lookup: Lookup<'a, R::Position>,
+    pub(super) context: &'a SearchContext<R>,
+    solved: Option<&'a SolvedPositions<R::Position>>,
+    values: ComponentValues<'a, R::Position>,
+    budget: EvalBudget,
     nodes: AtomicU64,
     /// The nodes that the search for nimbers had when it was made.
     earlier: u64,
@@ -75,44 +88,57 @@ pub(crate) struct Solver<'a, R: Rules> {
 
 impl<'a, R: Rules> Solver<'a, R> {
     /// One that uses stored verdicts, and adds to them if a catalogue grows.
-    pub(crate) fn new(lore: &'a Lore<R>, lookup: Lookup<'a, R::Position>) -> Result<Self> {
-        Ok(Self { ledger: Some(lore.ledger()?), ..Self::passing(lore, lookup) })
+    pub(crate) fn new(
+        context: &'a SearchContext<R>,
+        values: ComponentValues<'a, R::Position>,
+    ) -> Result<Self> {
+        Ok(Self { solved: Some(context.solved()?), ..Self::without_verdicts(context, values) })
     }
 
     /// One whose verdicts are of no use to others.
-    pub(super) fn passing(lore: &'a Lore<R>, lookup: Lookup<'a, R::Position>) -> Self {
-        Self { earlier: lore.nimbers.nodes(), lore, ledger: None, lookup, nodes: 0.into() }
+    pub(super) fn without_verdicts(
+        context: &'a SearchContext<R>,
+        values: ComponentValues<'a, R::Position>,
+    ) -> Self {
+        Self {
+            earlier: context.nimbers.nodes(),
+            context,
+            solved: None,
+            values,
+            budget: EvalBudget::new(context.evaluator.tuning),
+            nodes: 0.into(),
+        }
     }
 
     fn keep(&self, sum: &Sum<R::Position>, player: Player, wins: bool) -> Result<()> {
-        self.ledger.map_or(Ok(()), |_| ledger::keep(&self.lore.evaluation, sum, player, wins))
+        self.solved.map_or(Ok(()), |_| solved::keep(&self.context.evaluator, sum, player, wins))
     }
 
     #[inline(always)]
     pub(crate) fn arena(&self) -> &Arena {
-        self.lore.evaluation.arena()
+        self.context.evaluator.arena()
     }
 
     #[inline(always)]
     pub(super) fn rules(&self) -> &R {
-        self.lore.evaluation.rules()
+        self.context.evaluator.rules()
     }
 
     #[inline]
-    fn open(&self, mut sum: Sum<R::Position>, player: Player) -> Result<Open<R::Position>> {
-        Ok(Open {
-            promise: 0,
+    fn open(&self, mut sum: Sum<R::Position>, player: Player) -> Result<Node<R::Position>> {
+        Ok(Node {
+            score: 0,
             name: 0,
-            signature: Signature::of_sum(self.rules(), &mut sum, player)?,
+            hash: PositionHash::of_sum(self.rules(), &mut sum, player)?,
             sum,
         })
     }
 
     /// The verdict on a sum, if the table or a catalogue has it.
     #[inline(always)]
-    fn recall(&self, open: &Open<R::Position>, player: Player) -> Result<Option<bool>> {
-        match (self.lore.table.get(open.signature), self.ledger) {
-            (None, Some(ledger)) => ledger.get(self.rules(), open.signature, &open.sum, player),
+    fn recall(&self, open: &Node<R::Position>, player: Player) -> Result<Option<bool>> {
+        match (self.context.table.get(open.hash), self.solved) {
+            (None, Some(solved)) => solved.get(self.rules(), open.hash, &open.sum, player),
             (known, _) => Ok(known),
         }
     }
@@ -123,7 +149,43 @@ impl<'a, R: Rules> Solver<'a, R> {
 
     /// The sums that the search has entered, counting those that the table then answered.
     pub(crate) fn nodes(&self) -> u64 {
-        self.nodes.load(Relaxed) + self.lore.nimbers.nodes() - self.earlier
+        self.nodes.load(Relaxed) + self.context.nimbers.nodes() - self.earlier
+    }
+
+    /// The value that a component gives way to, if it is not to be searched.
+    #[inline]
+    pub(crate) fn component_value(
+        &self,
+        component: &R::Position,
+        precision: Precision,
+    ) -> Result<Option<Id>> {
+        let evaluator = &*self.context.evaluator;
+        let computed = || match self.values {
+            ComponentValues::UpTo(reach) if self.rules().size(component) > reach => Ok(None),
+            ComponentValues::UpTo(_) => evaluator.part_alone(component).map(Some),
+            _ => self.budget.value(evaluator, component),
+        };
+        match (&self.values, &evaluator.lookup) {
+            (ComponentValues::Remembered, _) => self.context.recall(component, precision),
+            (ComponentValues::Given(value), _) => value(component),
+            (_, Some(lookup)) if lookup.has_some(self.rules().size(component)) => {
+                let stored = evaluator.stored(component)?;
+                let g = stored.map_or_else(computed, |g| Ok(Some(g)))?;
+                if g.is_some() {
+                    lookup.tablebase.count(stored.is_some(), stored.is_none());
+                } else {
+                    // Searching through it instead takes at least about a node's work.
+                    evaluator.record_cost(component, 256);
+                }
+                Ok(g)
+            }
+            _ => computed(),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn tuning(&self) -> &Tuning {
+        &self.context.evaluator.tuning
     }
 
     /// Adds a position to a sum.
@@ -131,10 +193,14 @@ impl<'a, R: Rules> Solver<'a, R> {
     pub(crate) fn include(&self, sum: &mut Sum<R::Position>, position: &R::Position) -> Result<()> {
         self.rules().components(position, &mut |component| {
             let component = self.rules().reductions().simpler(&component).unwrap_or(component);
-            if !(self.lookup)(&component, sum)? {
-                sum.parts.push(component);
+            let is_lazy = matches!(self.values, ComponentValues::Remembered);
+            let precision =
+                if sum.epsilon.is_some() { Precision::Reduced } else { Precision::Exact };
+            match self.component_value(&component, precision)? {
+                Some(g) if is_lazy => sum.add(self.arena(), g),
+                Some(g) => self.budget.put(self.arena(), g, sum),
+                None => Ok(sum.parts.push(component)),
             }
-            Ok(())
         })
     }
 
@@ -145,7 +211,12 @@ impl<'a, R: Rules> Solver<'a, R> {
 
     /// Whether `player` wins moving first. A large sum is spread over the rayon pool.
     pub(crate) fn wins(&self, sum: &Sum<R::Position>, player: Player) -> Result<bool> {
-        self.decide(sum, player, parallel::has_helpers() && self.size(sum) >= SHARED_SIZE, false)
+        self.decide(
+            sum,
+            player,
+            parallel::has_helpers() && self.size(sum) >= self.tuning().parallel_search_size,
+            false,
+        )
     }
 
     /// The same, on every thread if it is `shared`. With `joins`, others may be at it already.
@@ -156,10 +227,16 @@ impl<'a, R: Rules> Solver<'a, R> {
         shared: bool,
         joins: bool,
     ) -> Result<bool> {
-        let glance = || {
-            Ok(if let Glance::Wins(wins) = self.glance(sum, player)? { Some(wins) } else { None })
+        let static_eval = || {
+            Ok(if let StaticEval::Wins(wins) = self.static_eval(sum, player)? {
+                Some(wins)
+            } else {
+                None
+            })
         };
-        if let Some(wins) = self.stored(sum, player)?.map_or_else(glance, |wins| Ok(Some(wins)))? {
+        if let Some(wins) =
+            self.stored(sum, player)?.map_or_else(static_eval, |wins| Ok(Some(wins)))?
+        {
             self.nodes.fetch_add(1, Relaxed);
             return Ok(wins);
         }
@@ -167,32 +244,36 @@ impl<'a, R: Rules> Solver<'a, R> {
         if let Some(wins) = self.by_nimbers(&mut sum, player)? {
             return Ok(wins);
         }
-        let mut root = Open { promise: 0, name: 0, signature: Signature::default(), sum };
+        let mut root = Node { score: 0, name: 0, hash: PositionHash::default(), sum };
         if let Some(wins) = self.sign(&mut root, player)? {
             return Ok(wins);
         }
-        let walk = || {
-            let costs = [16 * AHEAD.0 * u64::from(self.size(&root.sum) >= AHEAD.1); 32];
-            let mut walk =
-                Walk { nodes: 0, shared: shared || joins, path: Vec::new(), depth: 0, costs };
-            let verdict = std::iter::repeat_with(|| self.search(&root, player, &mut walk));
+        let searcher = || {
+            let costs = [16
+                * self.tuning().look_ahead_nodes
+                * u64::from(self.size(&root.sum) >= self.tuning().look_ahead_size);
+                32];
+            let mut searcher =
+                Searcher { nodes: 0, shared: shared || joins, path: Vec::new(), depth: 0, costs };
+            let verdict = std::iter::repeat_with(|| self.search(&root, player, &mut searcher));
             let verdict = verdict.filter_map(Result::transpose).next();
-            self.nodes.fetch_add(walk.nodes, Relaxed);
+            self.nodes.fetch_add(searcher.nodes, Relaxed);
             verdict.expect("the search repeats until there is one")
         };
-        if shared { parallel::race(&walk) } else { walk() }
+        if shared { parallel::race(&searcher) } else { searcher() }
     }
 
     /// Decides a sum that is impartial. In any other, the impartial parts give way to their nimbers.
     fn by_nimbers(&self, sum: &mut Sum<R::Position>, player: Player) -> Result<Option<bool>> {
-        let (arena, nimbers) = (self.arena(), &self.lore.nimbers);
+        let (arena, nimbers) = (self.arena(), &self.context.nimbers);
         let is_impartial = |part: &R::Position| self.rules().reductions().is_impartial(part);
-        let is_searched = |part: &R::Position| self.lore.is_for_nimbers(part);
+        let is_searched = |part: &R::Position| self.context.is_for_nimbers(part);
         if !sum.parts.iter().any(is_impartial) {
             return Ok(None);
         }
-        let nimber =
-            arena.as_nimber_value(sum.rest).filter(|_| sum.apart.is_empty() && sum.slack.is_none());
+        let nimber = arena
+            .as_nimber_value(sum.rest)
+            .filter(|_| sum.apart.is_empty() && sum.epsilon.is_none());
         if let Some(n) = nimber.filter(|_| sum.parts.iter().all(is_searched))
             && let Some(is_lost) = nimbers.add_up_to(&sum.parts, n)?
         {
@@ -202,7 +283,7 @@ impl<'a, R: Rules> Solver<'a, R> {
             match is_searched(&part).then(|| nimbers.nimber(&part)).transpose()?.flatten() {
                 Some(n) => sum.add(arena, arena.nimber(n)?)?,
                 None if is_impartial(&part) => {
-                    sum.add(arena, self.lore.evaluation.component(&part)?)?
+                    sum.add(arena, self.context.evaluator.component(&part)?)?
                 }
                 None => sum.parts.push(part),
             }
@@ -210,14 +291,14 @@ impl<'a, R: Rules> Solver<'a, R> {
         Ok(sum
             .parts
             .is_empty()
-            .then(|| Valued(self.lore, sum).verdict(player))
+            .then(|| SumValues(self.context, sum).verdict(player))
             .transpose()?
             .flatten())
     }
 
     /// The verdict that a catalogue has. It comes before a glance, whose bounds can be dear.
     fn stored(&self, sum: &Sum<R::Position>, player: Player) -> Result<Option<bool>> {
-        match self.ledger.filter(|ledger| !ledger.is_empty()) {
+        match self.solved.filter(|solved| !solved.is_empty()) {
             Some(_) => {
                 self.arena().budget.step_by(self.size(sum))?;
                 self.recall(&self.open(sum.clone(), player)?, player)
@@ -242,7 +323,7 @@ impl<'a, R: Rules> Solver<'a, R> {
         let (mut order, mut seen) = (Vec::new(), FxHashMap::default());
         for ((sum, stored), at) in options.iter().zip(stored).zip(0..) {
             self.arena().budget.step_by(self.size(sum))?;
-            let glance = stored.map(|wins| Ok(Glance::Wins(wins)));
+            let static_eval = stored.map(|wins| Ok(StaticEval::Wins(wins)));
             let open = self.open(sum.clone(), opponent)?;
             // A move in a part that its negative cancels is never needed.
             let size = if open.sum.parts.len() < sum.parts.len() {
@@ -250,12 +331,12 @@ impl<'a, R: Rules> Solver<'a, R> {
             } else {
                 usize::MAX
             };
-            let rank = match glance.unwrap_or_else(|| self.glance(&open.sum, opponent))? {
-                Glance::Wins(wins) => (if wins { 1 } else { -1 }, 0, 0),
-                Glance::Open(promise) => (0, size, promise),
+            let rank = match static_eval.unwrap_or_else(|| self.static_eval(&open.sum, opponent))? {
+                StaticEval::Wins(wins) => (if wins { 1 } else { -1 }, 0, 0),
+                StaticEval::Open(score) => (0, size, score),
             };
             // Images of a move go with the first of them, whatever order each share comes to.
-            let is_own = *seen.entry(open.signature).or_insert(at) % share.1 == share.0;
+            let is_own = *seen.entry(open.hash).or_insert(at) % share.1 == share.0;
             order.extend(is_own.then_some((rank, at)));
         }
         order.sort_unstable();
@@ -264,7 +345,7 @@ impl<'a, R: Rules> Solver<'a, R> {
             if all || winning.is_empty() {
                 let wins = self.wins(sum, opponent)?;
                 winning.extend((!wins).then_some(at));
-                if steps() - began > DEAR_ROOT {
+                if steps() - began > self.tuning().stored_steps {
                     self.keep(sum, opponent, wins)?;
                 }
             }
@@ -276,38 +357,41 @@ impl<'a, R: Rules> Solver<'a, R> {
     /// `None` if another thread has decided a sum on the way here, so that this one is moot.
     fn search(
         &self,
-        open: &Open<R::Position>,
+        open: &Node<R::Position>,
         player: Player,
-        walk: &mut Walk,
+        searcher: &mut Searcher,
     ) -> Result<Option<bool>> {
-        let (before, signature) = (walk.nodes, open.signature);
-        walk.nodes += 1;
+        let (before, hash) = (searcher.nodes, open.hash);
+        searcher.nodes += 1;
         if let Some(wins) = self.recall(open, player)? {
             return Ok(Some(wins));
         }
-        if let Some(wins) = self.look(&open.sum, player)? {
-            self.lore.history.record(open.name, !wins);
-            return self.lore.table.insert(signature, wins, 1).map(|()| Some(wins));
+        if let Some(wins) = self.deep_bound(&open.sum, player)? {
+            self.context.history.record(open.name, !wins);
+            return self.context.table.insert(hash, wins, 1).map(|()| Some(wins));
         }
-        let marked = walk.shared && self.size(&open.sum) >= MARKED_SIZE;
+        let marked =
+            searcher.shared && self.size(&open.sum) >= self.tuning().parallel_search_size * 4 / 5;
         if marked {
-            if walk.path.iter().any(|&earlier| self.lore.table.get(earlier).is_some()) {
+            if searcher.path.iter().any(|&earlier| self.context.table.get(earlier).is_some()) {
                 return Ok(None);
             }
-            self.lore.table.mark(signature);
-            walk.path.push(signature);
+            self.context.table.mark(hash);
+            searcher.path.push(hash);
         }
-        let (depth, cost) = (walk.depth, walk.depth.min(31));
-        let is_dear = depth == cost && walk.costs[cost] >= 16 * AHEAD.0;
-        walk.depth += 1;
-        let wins = deeper(|| self.some_move_wins(&open.sum, player, is_dear, walk))?;
-        walk.costs[cost] = walk.costs[cost] - walk.costs[cost] / 16 + (walk.nodes - before);
-        walk.depth = depth;
-        walk.path.pop_if(|_| marked);
-        let Some(wins) = wins else { return Ok(self.lore.table.get(signature)) };
-        self.lore.history.record(open.name, !wins);
-        self.lore.table.insert(signature, wins, walk.nodes - before)?;
-        if walk.nodes - before >= DEAR_NODES {
+        let (depth, cost) = (searcher.depth, searcher.depth.min(31));
+        let is_expensive =
+            depth == cost && searcher.costs[cost] >= 16 * self.tuning().look_ahead_nodes;
+        searcher.depth += 1;
+        let wins = with_stack(|| self.some_move_wins(&open.sum, player, is_expensive, searcher))?;
+        searcher.costs[cost] =
+            searcher.costs[cost] - searcher.costs[cost] / 16 + (searcher.nodes - before);
+        searcher.depth = depth;
+        searcher.path.pop_if(|_| marked);
+        let Some(wins) = wins else { return Ok(self.context.table.get(hash)) };
+        self.context.history.record(open.name, !wins);
+        self.context.table.insert(hash, wins, searcher.nodes - before)?;
+        if searcher.nodes - before >= self.tuning().stored_nodes {
             self.keep(&open.sum, player, wins)?;
         }
         Ok(Some(wins))
@@ -317,8 +401,8 @@ impl<'a, R: Rules> Solver<'a, R> {
         &self,
         sum: &Sum<R::Position>,
         player: Player,
-        is_dear: bool,
-        walk: &mut Walk,
+        is_expensive: bool,
+        searcher: &mut Searcher,
     ) -> Result<Option<bool>> {
         let opponent = player.opponent();
         let Some(mut options) = self.undecided(sum, player)? else { return Ok(Some(true)) };
@@ -327,26 +411,28 @@ impl<'a, R: Rules> Solver<'a, R> {
                 return Ok(Some(true));
             }
         }
-        for option in options.iter().take(SHORTLIST).skip(1) {
-            if self.look(&option.sum, opponent)? == Some(false) {
+        for option in options.iter().take(self.tuning().shortlist).skip(1) {
+            if self.deep_bound(&option.sum, opponent)? == Some(false) {
                 return Ok(Some(true));
             }
         }
-        if is_dear && options.len() > 1 {
+        if is_expensive && options.len() > 1 {
             self.look_ahead(&mut options, player)?;
         }
         // The first move usually wins if any does, so every thread tries it. After that each
         // puts off the moves that another is inside.
         let mut put_off = Vec::new();
         for (at, option) in options.iter().enumerate() {
-            if at > 0 && walk.shared && self.lore.table.is_marked(option.signature) {
+            if at > 0 && searcher.shared && self.context.table.is_marked(option.hash) {
                 put_off.push(option);
-            } else if let refuted @ (None | Some(false)) = self.search(option, opponent, walk)? {
+            } else if let refuted @ (None | Some(false)) =
+                self.search(option, opponent, searcher)?
+            {
                 return Ok(refuted.map(|_| true));
             }
         }
         for option in put_off {
-            if let refuted @ (None | Some(false)) = self.search(option, opponent, walk)? {
+            if let refuted @ (None | Some(false)) = self.search(option, opponent, searcher)? {
                 return Ok(refuted.map(|_| true));
             }
         }

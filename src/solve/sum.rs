@@ -15,12 +15,12 @@ pub(crate) struct Sum<P> {
     /// Those that would be dear to add. They are played in, by their canonical options.
     pub(super) apart: SmallVec<[Id; 2]>,
     /// Who is given a number that is less than any in play, so that only stops matter.
-    pub(super) slack: Option<Player>,
+    pub(super) epsilon: Option<Player>,
 }
 
 impl<P> Sum<P> {
     pub(crate) fn zero() -> Self {
-        Self { parts: SmallVec::new(), rest: Id::ZERO, apart: SmallVec::new(), slack: None }
+        Self { parts: SmallVec::new(), rest: Id::ZERO, apart: SmallVec::new(), epsilon: None }
     }
 
     /// Adds a value to the rest, whatever that takes.

@@ -10,18 +10,18 @@ use smallvec::SmallVec;
 
 use super::sum::Sum;
 use crate::error::Result;
-use crate::platform::block::{Block, Words, prefetch};
-use crate::platform::budget::Budget;
-use crate::platform::memory::Charge;
-use crate::platform::parallel::Busy;
-use crate::rules::{Player, Reductions, Rules, Shorthand};
+use crate::rules::{Player, Reductions, Rules, RulesExt};
+use crate::util::block::{Block, Words, prefetch};
+use crate::util::budget::Budget;
+use crate::util::memory::Charge;
+use crate::util::parallel::InProgress;
 use crate::value::Id;
 
 /// 128 bits that stand for a sum. Those of its parts add up, so their order does not matter.
 ///
 /// An entry matches on 120 bits: in 10^12 probes, a false match has odds below 10^-15.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub(super) struct Signature([u64; 2]);
+pub(super) struct PositionHash([u64; 2]);
 
 fn stir(word: u64, salt: u64) -> u64 {
     let fold = |a: u64, b: u64| {
@@ -31,7 +31,7 @@ fn stir(word: u64, salt: u64) -> u64 {
     fold(fold(word ^ salt, 0xa076_1d64_78bd_642f) ^ salt.rotate_left(32), 0xe703_7ed1_a0b4_28db)
 }
 
-impl Signature {
+impl PositionHash {
     #[inline]
     fn of_word(word: u128, kind: u64) -> Self {
         Self([1, 2].map(|lane| {
@@ -48,7 +48,7 @@ impl Signature {
 
     /// For slack, which the player to move has or else her opponent.
     #[inline]
-    fn of_slack(is_hers: Option<bool>) -> Self {
+    fn of_epsilon(is_hers: Option<bool>) -> Self {
         Self::of_word(is_hers.map_or(0, |is_hers| 1 + u128::from(is_hers)), 3)
     }
 
@@ -59,7 +59,8 @@ impl Signature {
             Some(word) => Self::of_word(word, negated.into()),
             None => Self([0u8, 1].map(|lane| {
                 let mut hasher = DefaultHasher::new();
-                (lane, negated, form).hash(&mut hasher);
+                (lane, negated).hash(&mut hasher);
+                rules.encode(form, &mut hasher);
                 hasher.finish()
             })),
         }
@@ -74,8 +75,8 @@ impl Signature {
         player: Player,
     ) -> Result<Self> {
         let right = player == Player::Right;
-        let slack = Self::of_slack(sum.slack.map(|favoured| favoured == player));
-        let total = sum.values(player).map(Self::of_value).fold(slack, Self::plus);
+        let epsilon = Self::of_epsilon(sum.epsilon.map(|favoured| favoured == player));
+        let total = sum.values(player).map(Self::of_value).fold(epsilon, Self::plus);
         if let [part] = &sum.parts[..] {
             let (form, negated) = rules.memo_form(part)?;
             return Ok(total.plus(Self::of_form(rules, &form, negated ^ right)));
@@ -125,18 +126,18 @@ pub(super) struct Transpositions {
     level: AtomicUsize,
     /// Roughly how many verdicts have been stored.
     count: AtomicUsize,
-    busy: Busy,
+    busy: InProgress,
     budget: Arc<Budget>,
     charge: Mutex<Charge>,
 }
 
-fn bucket_in(table: &Words, signature: Signature) -> &[Verdict; 4] {
+fn bucket_in(table: &Words, hash: PositionHash) -> &[Verdict; 4] {
     let buckets = table.as_chunks::<2>().0.as_chunks::<4>().0;
-    &buckets[signature.0[0] as usize & (buckets.len() - 1)]
+    &buckets[hash.0[0] as usize & (buckets.len() - 1)]
 }
 
 #[inline]
-fn store(table: &Words, entry: Signature) {
+fn store(table: &Words, entry: PositionHash) {
     let cheapest = bucket_in(table, entry).iter().min_by_key(|entry| entry[1].load(Relaxed) as u8);
     let [head, tail] = cheapest.expect("a bucket has entries");
     head.store(entry.0[0], Relaxed);
@@ -150,7 +151,7 @@ impl Transpositions {
             tables,
             level,
             count,
-            busy: Busy::new(),
+            busy: InProgress::new(),
             budget: budget.clone(),
             charge: budget.meter.charge(0).into(),
         }
@@ -175,7 +176,7 @@ impl Transpositions {
         };
         let new = Words::from(Block::new(bytes)?);
         for entry in old.iter().flat_map(|old| old.as_chunks::<2>().0) {
-            let entry = Signature(entry.each_ref().map(|word| word.load(Relaxed)));
+            let entry = PositionHash(entry.each_ref().map(|word| word.load(Relaxed)));
             if entry.0[1] != 0 {
                 store(&new, entry);
             }
@@ -188,40 +189,39 @@ impl Transpositions {
     }
 
     /// Tells other threads that this sum is being searched.
-    pub(super) fn mark(&self, signature: Signature) {
-        self.busy.mark(signature.0[1]);
+    pub(super) fn mark(&self, hash: PositionHash) {
+        self.busy.mark(hash.0[1]);
     }
 
-    pub(super) fn is_marked(&self, signature: Signature) -> bool {
-        self.busy.contains(signature.0[1])
+    pub(super) fn is_marked(&self, hash: PositionHash) -> bool {
+        self.busy.contains(hash.0[1])
     }
 
     #[inline(always)]
-    pub(super) fn prefetch(&self, signature: Signature) {
-        self.table().inspect(|table| prefetch(bucket_in(table, signature)));
+    pub(super) fn prefetch(&self, hash: PositionHash) {
+        self.table().inspect(|table| prefetch(bucket_in(table, hash)));
     }
 
     #[inline]
-    pub(super) fn get(&self, signature: Signature) -> Option<bool> {
-        bucket_in(self.table()?, signature).iter().find_map(|entry| {
+    pub(super) fn get(&self, hash: PositionHash) -> Option<bool> {
+        bucket_in(self.table()?, hash).iter().find_map(|entry| {
             let tail = entry[1].load(Relaxed);
-            let same = tail >> 8 == signature.0[1] >> 8 && entry[0].load(Relaxed) == signature.0[0];
+            let same = tail >> 8 == hash.0[1] >> 8 && entry[0].load(Relaxed) == hash.0[0];
             same.then_some(tail & 1 == 1)
         })
     }
 
     #[inline]
-    pub(super) fn insert(&self, signature: Signature, wins: bool, nodes: u64) -> Result<()> {
+    pub(super) fn insert(&self, hash: PositionHash, wins: bool, nodes: u64) -> Result<()> {
         // Counting one verdict in 64 keeps the threads off each other's cache lines.
         let is_full = |table: &Words| {
-            signature.0[1] & 63 == 0 && self.count.fetch_add(64, Relaxed) > table.len() / 4
+            hash.0[1] & 63 == 0 && self.count.fetch_add(64, Relaxed) > table.len() / 4
         };
         if self.table().is_none_or(is_full) {
             self.grow()?;
         }
         let effort = u64::from(nodes.max(1).ilog2() + 1);
-        let entry =
-            Signature([signature.0[0], signature.0[1] & !0xff | effort << 1 | u64::from(wins)]);
+        let entry = PositionHash([hash.0[0], hash.0[1] & !0xff | effort << 1 | u64::from(wins)]);
         self.table().inspect(|table| store(table, entry));
         Ok(())
     }

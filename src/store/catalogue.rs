@@ -8,40 +8,34 @@ use std::sync::{Arc, OnceLock};
 use parking_lot::Mutex;
 use r2d2::{ManageConnection, Pool, PooledConnection};
 
-use super::batch::{Shard, TINTED, complete_day};
-use super::digest::{first_key, last_key, region_key};
-use super::link::Link;
-use super::packed::{Finished, Pack};
-use super::place::Place;
-use super::reader::Reader;
-use super::regions::{Slot, Stored, locate};
-use super::shape::Packed;
-use super::sql::{self, Sql, damaged, each_row, in_file, is_packed, select};
-use super::sweeps::{Games, SweepPlan, plans};
-use super::title::Title;
-use super::verdicts::{VerdictRow, verdicts};
+use super::digest::{last_key, region_key};
+use super::identity::RulesetId;
+use super::pack::{Finished, Pack};
+use super::regions::{Slot, StoredRegion, locate};
+use super::shape::PackedShape;
+use super::shard::{Shard, TINTED};
+use super::sqlite::batch::complete_day;
+use super::sqlite::connection::DbConnection;
+use super::sqlite::file::DbFile;
+use super::sqlite::reader::Reader;
+use super::sqlite::samples::stored_identity;
+use super::sqlite::sql::{self, damaged, in_file, is_packed, select};
+use super::sqlite::sweeps::{Games, SweepPlan, plans};
+use super::sqlite::verdicts::{VerdictRow, verdicts};
 use crate::error::{Error, Result, fail};
-use crate::platform::budget::{Budget, Limits};
-use crate::platform::fork;
-use crate::text::words::quote;
+use crate::util::budget::{Budget, Limits};
+use crate::util::fork;
+use crate::util::words::quote;
 use crate::value::{Id, Values};
 
-/// Rows are handed on in pages of this many, which bounds memory and can be shared out.
-const PAGE: usize = 16_384;
-
 /// A catalogue file, open for reading from any number of threads. It is a database, or a pack,
-/// which has values alone.
+/// which has values alone. To look positions up in it, give it to [`Engine::read`](crate::Engine::read).
 ///
 /// ```
-/// use gamecat::{Catalogue, Domineering, Values};
+/// use gamecat::Catalogue;
 ///
-/// let values = Values::new();
 /// let catalogue = Catalogue::open("catalogues/standard.db")?;
-/// let region: Domineering = "...|...".parse()?;
-/// match catalogue.probe(&values, &region)? {
-///     Some(g) => assert_eq!(values.text(g)?, "{2|-1/2}"),
-///     None => unreachable!("six squares are within its reach"),
-/// }
+/// assert_eq!(catalogue.reach_of("domineering")?, 8);
 /// # Ok::<(), gamecat::Error>(())
 /// ```
 pub struct Catalogue {
@@ -60,11 +54,13 @@ struct Connections {
     pool: OnceLock<(u32, Pool<Readers>)>,
     /// Open from the start, so it answers even once no path leads to the file. It closes last.
     first: Mutex<Reader>,
+    /// Set once the file has passed the checks that come before any use of its values.
+    is_checked: OnceLock<()>,
 }
 
 #[derive(Clone)]
 struct Readers {
-    place: Arc<Place>,
+    place: Arc<DbFile>,
     budget: Arc<Budget>,
 }
 
@@ -107,13 +103,17 @@ impl Catalogue {
     }
 
     fn open_on(path: &Path, budget: Arc<Budget>) -> Result<Self> {
-        let place = Arc::new(in_file(path, Place::find(path))?);
-        let contents = if in_file(path, Link::immutable(&place))?.is_pack() {
+        let place = Arc::new(in_file(path, DbFile::find(path))?);
+        let contents = if in_file(path, DbConnection::immutable(&place))?.is_pack() {
             let file = File::open(&place.path).map_err(|cause| Error::io(path, cause))?;
-            Backing::Pack(Pack::open(path, &file)?)
+            Backing::Pack(Pack::open(path, file, &budget)?)
         } else {
             let first = in_file(path, Reader::open(&place, &budget, false))?.into();
-            Backing::Database(Arc::new(Connections { pool: OnceLock::new(), first }))
+            Backing::Database(Arc::new(Connections {
+                pool: OnceLock::new(),
+                first,
+                is_checked: OnceLock::new(),
+            }))
         };
         Ok(Self { readers: Readers { place, budget }, contents })
     }
@@ -143,7 +143,7 @@ impl Catalogue {
     /// same files. Call it before any file is opened. It takes effect on 64-bit Linux only.
     pub fn allow_another_sqlite() {
         #[cfg(all(target_os = "linux", target_pointer_width = "64"))]
-        super::locks::isolate();
+        super::sqlite::locks::isolate();
     }
 
     /// A name for the content that does not depend on the order of rows or on how they were made.
@@ -198,7 +198,7 @@ impl Catalogue {
     }
 
     /// Runs `read` on one unchanging state of the file, whoever is writing meanwhile.
-    pub(super) fn read<T>(&self, read: impl FnOnce(&Reader) -> Result<T>) -> Result<T> {
+    pub(crate) fn read<T>(&self, read: impl FnOnce(&Reader) -> Result<T>) -> Result<T> {
         let (Readers { place, budget }, connections) = (&self.readers, self.connections()?);
         let (mut own, mut first) = (None, None);
         let reader = match Reader::open(place, budget, true) {
@@ -210,7 +210,7 @@ impl Catalogue {
     }
 
     /// The answer to a quick question, as the file stands now.
-    pub(super) fn ask<T>(&self, question: impl Fn(&Reader) -> Result<T>) -> Result<T> {
+    pub(crate) fn ask<T>(&self, question: impl Fn(&Reader) -> Result<T>) -> Result<T> {
         self.ask_any_reader(&question, |_| false)
     }
 
@@ -239,49 +239,70 @@ impl Catalogue {
         (*generation == fork::generation()).then(|| pool.get().ok())?
     }
 
+    /// Checks, once, what the file claims to hold. A database without checksums is read whole.
+    pub(crate) fn check_claims(&self) -> Result<()> {
+        if let Backing::Database(connections) = &self.contents
+            && connections.is_checked.get().is_none()
+        {
+            self.read(|file| file.check(false))?;
+            connections.is_checked.get_or_init(|| ());
+        }
+        Ok(())
+    }
+
+    /// Checks every byte or row, so that a copy never gives damage a fresh digest.
+    pub(crate) fn check_digest(&self) -> Result<()> {
+        match self.pack() {
+            Some(pack) => pack.check_bytes(&self.readers.budget),
+            None => self.read(|file| file.check(true)),
+        }
+    }
+
     /// The stored value of the normal form with this text and serial.
     pub(crate) fn lookup(
         &self,
         values: &Values,
-        ruleset: Title<'_>,
+        ruleset: &RulesetId,
         (text, serial): (&str, Option<u128>),
         size: usize,
     ) -> Result<Option<Id>> {
         if let Some(pack) = self.pack() {
             return pack.tables(ruleset, values)?.find(size, serial, &text);
         }
-        let (key, shape) = (region_key(ruleset.name, text, size), Packed::new(text));
+        self.check_claims()?;
+        let (key, shape) = (region_key(&ruleset.name, text, size), PackedShape::new(text));
         let lookup = |file: &Reader| {
-            let Some(ruleset) = file.titled(ruleset)? else { return Ok(None) };
-            match locate(file, ruleset, key, &shape)? {
-                Slot::Taken(_, Some(row)) => file.game(values, row).map(Some),
+            let Some(row) = file.ruleset_row(ruleset)? else { return Ok(None) };
+            match locate(file, row, key, &shape)? {
+                Slot::Taken(key, Some(_)) => file.value_at(values, (&ruleset.name, text), key),
                 _ => Ok(None),
             }
         };
         self.ask_any_reader(&lookup, Option::is_some)
     }
 
-    /// If it has a ruleset of this name, the definition that it has for it.
-    pub(crate) fn definition(&self, name: &str) -> Result<Option<Option<String>>> {
-        if let Some(pack) = self.pack() {
-            return Ok(pack
-                .titles()
-                .find(|title| title.name == name)
-                .map(|title| title.definition.map(String::from)));
+    /// What it says of the ruleset of this name, if it has one.
+    pub(crate) fn identity(&self, name: &str) -> Result<Option<RulesetId>> {
+        match self.pack() {
+            Some(pack) => Ok(pack.identities().find(|stored| stored.name == name)),
+            None => self
+                .ask(|file| file.ruleset(name)?.map(|_| stored_identity(file, name)).transpose()),
         }
-        self.ask(|file| file.with_ruleset(name, |_, definition| Ok(definition.map(String::from))))
     }
 
-    /// Refuses rules whose name stands for others here.
-    pub(crate) fn check_rules(&self, title: Title<'_>) -> Result<()> {
-        let stored = self.definition(title.name)?;
-        in_file(self.path(), stored.map_or(Ok(()), |stored| title.check_against(stored.as_deref())))
+    /// Refuses rules whose name stands for another definition here.
+    pub(crate) fn check_rules(&self, ruleset: &RulesetId) -> Result<()> {
+        let stored = self.identity(&ruleset.name)?.map(|stored| stored.definition);
+        in_file(
+            self.path(),
+            stored.map_or(Ok(()), |stored| ruleset.check_against(stored.as_deref())),
+        )
     }
 
     /// The names of the rulesets that it has regions of, oldest first.
     pub fn rulesets(&self) -> Result<Vec<String>> {
         match self.pack() {
-            Some(pack) => Ok(pack.titles().map(|title| title.name.into()).collect()),
+            Some(pack) => Ok(pack.identities().map(|identity| identity.name).collect()),
             None => self.ask(Reader::rulesets),
         }
     }
@@ -292,19 +313,20 @@ impl Catalogue {
         values: &Values,
         ruleset: &str,
         sizes: RangeInclusive<usize>,
-        mut visit: impl FnMut(Vec<Stored>) -> Result<()>,
+        mut visit: impl FnMut(Vec<StoredRegion>) -> Result<()>,
     ) -> Result<()> {
+        self.check_claims()?;
         self.read(|file| file.each_page(values, ruleset, sizes, &mut visit))
     }
 
     /// The regions up to a size that a sweep met and that have no value, smallest first.
-    pub(crate) fn unvalued(&self, sweep: &str, largest: u32) -> Result<Vec<Packed>> {
+    pub(crate) fn unvalued(&self, sweep: &str, largest: u32) -> Result<Vec<PackedShape>> {
         let query = "SELECT shape FROM sweep w CROSS JOIN sighting s ON s.sweep = w.id
             CROSS JOIN region r ON r.key = s.region
             WHERE w.name = ? AND s.region <= ? AND r.value IS NULL AND r.squares <= ?
             GROUP BY s.region ORDER BY s.region";
         let asked = (sweep, last_key(largest as usize), largest);
-        let rows = self.read(|file| select::<(Packed,)>(file, query, asked))?;
+        let rows = self.read(|file| select::<(PackedShape,)>(file, query, asked))?;
         Ok(rows.into_iter().map(|row| row.0).collect())
     }
 
@@ -327,7 +349,10 @@ impl Catalogue {
     }
 
     pub(crate) fn verdicts(&self, ruleset: &str) -> Result<Vec<VerdictRow>> {
-        if self.is_packed() { Ok(Vec::new()) } else { self.ask(|file| verdicts(file, ruleset)) }
+        if self.is_packed() {
+            return Ok(Vec::new());
+        }
+        self.check_claims().and_then(|()| self.ask(|file| verdicts(file, ruleset)))
     }
 
     /// The shards of enumerations that it has.
@@ -355,7 +380,7 @@ impl Catalogue {
 
     /// Refuses a sweep whose name stands for other settings here.
     pub(crate) fn admits(&self, sweeps: &[SweepPlan]) -> Result<()> {
-        sweeps.iter().try_for_each(|plan| self.check_rules(plan.title()))?;
+        sweeps.iter().try_for_each(|plan| self.check_rules(&plan.ruleset))?;
         for (_, stored) in self.ask(|file| plans(file))? {
             let mut same_name = sweeps.iter().filter(|plan| plan.name == stored.name);
             in_file(self.path(), same_name.try_for_each(|plan| plan.check_against(&stored)))?;
@@ -377,47 +402,5 @@ impl Catalogue {
             [] => fail!(NotFound, "{path} has no sweep {name}; `gamecat sweep` plays one"),
             _ => fail!(NotFound, "{path} has no sweep {name}; it has {}", known.join(", ")),
         }
-    }
-}
-
-impl Reader {
-    pub(super) fn rulesets(&self) -> Result<Vec<String>> {
-        let rows = select::<(String,)>(self, "SELECT name FROM ruleset ORDER BY id", [])?;
-        Ok(rows.into_iter().map(|row| row.0).collect())
-    }
-
-    pub(super) fn each_page(
-        &self,
-        values: &Values,
-        ruleset: &str,
-        sizes: RangeInclusive<usize>,
-        visit: &mut dyn FnMut(Vec<Stored>) -> Result<()>,
-    ) -> Result<()> {
-        let query = "SELECT key, shape, squares, images, paired, value FROM region
-            WHERE key BETWEEN ? AND ? AND ruleset = ?";
-        let range = (first_key(*sizes.start()), last_key(*sizes.end()), self.ruleset(ruleset)?);
-        let mut visit = |page| self.check_unchanged().and_then(|()| visit(page));
-        let mut page = Vec::new();
-        each_row(self, query, range, |row| {
-            let (key, shape, squares, images, paired, value): (_, Packed, u32, _, _, Option<u32>) =
-                row.try_into().sql()?;
-            // The largest sizes share one range of keys.
-            if sizes.contains(&(squares as usize)) {
-                let value = value.map(|row| self.game(values, row)).transpose()?;
-                page.push(Stored {
-                    key,
-                    shape: shape.text(),
-                    squares,
-                    orbit: (images, paired),
-                    value,
-                });
-            }
-            if page.len() == PAGE {
-                values.arena().budget.check()?;
-                visit(std::mem::take(&mut page))?;
-            }
-            Ok(())
-        })?;
-        visit(page)
     }
 }

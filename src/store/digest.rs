@@ -6,12 +6,12 @@
 use rusqlite::Connection;
 use rusqlite::types::ValueRef;
 
-use super::sql::{damaged, metadata, select, set_metadata};
+use super::sqlite::sql::{damaged, metadata, select, set_metadata};
 use crate::error::Result;
 use crate::value::{Arena, Id};
 
 /// Below the size in a region's key.
-pub(super) const HASH_BITS: u32 = 52;
+pub(crate) const HASH_BITS: u32 = 52;
 const LARGEST_SIZE: usize = 2047;
 
 /// The hash of fields joined by zero bytes.
@@ -25,11 +25,11 @@ fn hash(fields: &[&[u8]]) -> [u8; 32] {
 }
 
 /// The first key of the regions of a size. The largest sizes share a range.
-pub(super) fn first_key(squares: usize) -> i64 {
+pub(crate) fn first_key(squares: usize) -> i64 {
     (squares.min(LARGEST_SIZE) as i64) << HASH_BITS
 }
 
-pub(super) fn last_key(squares: usize) -> i64 {
+pub(crate) fn last_key(squares: usize) -> i64 {
     first_key(squares) | ((1 << HASH_BITS) - 1)
 }
 
@@ -41,7 +41,7 @@ pub(crate) fn region_key(ruleset: &str, shape: &str, squares: usize) -> i64 {
 }
 
 /// Where to look next when another region has this key.
-pub(super) fn next_key(key: i64) -> i64 {
+pub(crate) fn next_key(key: i64) -> i64 {
     let mask = (1 << HASH_BITS) - 1;
     (key & !mask) | (key.wrapping_add(1) & mask)
 }
@@ -59,20 +59,20 @@ impl Checksum {
         std::array::from_fn(|at| self.0[at / 8].to_le_bytes()[at % 8])
     }
 
-    pub(super) fn of(fields: &[&[u8]]) -> Self {
+    pub(crate) fn of(fields: &[&[u8]]) -> Self {
         Self::from_bytes(&hash(fields))
     }
 
-    pub(super) fn value(key: &[u8; 32]) -> Self {
+    pub(crate) fn value(key: &[u8; 32]) -> Self {
         Self::from_bytes(key)
     }
 
-    pub(super) fn region(ruleset: &str, shape: &str, value: Option<&[u8; 32]>) -> Self {
+    pub(crate) fn region(ruleset: &str, shape: &str, value: Option<&[u8; 32]>) -> Self {
         Self::of(&[b"region", ruleset.as_bytes(), shape.as_bytes(), value.map_or(&[], |key| key)])
     }
 
     /// What one occurrence in each half of the games adds.
-    pub(super) fn sighting(sweep: &str, image: &str, halves: [i64; 2]) -> Self {
+    pub(crate) fn sighting(sweep: &str, image: &str, halves: [i64; 2]) -> Self {
         let mut sum = Self::default();
         for (half, count) in [b"1", b"2"].into_iter().zip(halves).filter(|half| half.1 != 0) {
             sum.add(Self::of(&[b"sighting", sweep.as_bytes(), image.as_bytes(), half]), count);
@@ -81,7 +81,7 @@ impl Checksum {
     }
 
     /// A hash of any row. It is no part of the digest.
-    pub(super) fn row<'a>(fields: impl Iterator<Item = ValueRef<'a>>) -> Self {
+    pub(crate) fn row<'a>(fields: impl Iterator<Item = ValueRef<'a>>) -> Self {
         let mut bytes = smallvec::SmallVec::<[u8; 256]>::new();
         for field in fields {
             let (number, rest): (i64, &[u8]) = match field {
@@ -97,19 +97,24 @@ impl Checksum {
         Self::from_bytes(blake3::hash(&bytes).as_bytes())
     }
 
-    pub(super) fn position(sweep: &str, largest: i64) -> Self {
+    pub(crate) fn position(sweep: &str, largest: i64) -> Self {
         Self::of(&[b"position", sweep.as_bytes(), largest.to_string().as_bytes()])
     }
 
+    /// The `checksum` column of a row that adds this to the digest.
+    pub(crate) fn short(self) -> i32 {
+        self.0[0] as i32
+    }
+
     /// Adds a value and its negative, and says how many values that is.
-    pub(super) fn add_value(&mut self, arena: &Arena, g: Id) -> Result<u64> {
+    pub(crate) fn add_value(&mut self, arena: &Arena, g: Id) -> Result<u64> {
         let games = &[g, -g][..if g == -g { 1 } else { 2 }];
         games.iter().try_for_each(|&g| arena.key(g).map(|key| self.add(Self::value(&key), 1)))?;
         Ok(games.len() as u64)
     }
 
     /// The digest of a file whose rows have this sum, and that claims to hold these things.
-    pub(super) fn digest(self, mut claims: Vec<String>) -> String {
+    pub(crate) fn digest(self, mut claims: Vec<String>) -> String {
         let mut hasher = blake3::Hasher::new();
         hasher.update(&self.to_bytes());
         claims.sort_unstable();
@@ -124,7 +129,7 @@ impl Checksum {
     }
 }
 
-pub(super) fn stored_sum(connection: &Connection) -> Result<Checksum> {
+pub(crate) fn stored_sum(connection: &Connection) -> Result<Checksum> {
     let Some(hex) = metadata(connection, "digest_sum")? else { return Ok(Checksum::default()) };
     let bytes =
         blake3::Hash::from_hex(hex).map_err(|_| damaged("digest_sum is not hexadecimal"))?;
@@ -132,7 +137,7 @@ pub(super) fn stored_sum(connection: &Connection) -> Result<Checksum> {
 }
 
 /// The digest of a file whose rows have this sum: it also covers what the file claims to hold.
-pub(super) fn digest(connection: &Connection, sum: Checksum) -> Result<String> {
+pub(crate) fn digest(connection: &Connection, sum: Checksum) -> Result<String> {
     let claims = "
         SELECT json_array('reach', name, complete_reach) FROM ruleset WHERE complete_reach > 0
         UNION ALL SELECT json_array('day', CAST(value AS INTEGER)) FROM metadata
@@ -148,7 +153,7 @@ pub(super) fn digest(connection: &Connection, sum: Checksum) -> Result<String> {
 }
 
 /// Brings the stored digest up to date with a transaction's changes.
-pub(super) fn add(connection: &Connection, change: Checksum) -> Result<()> {
+pub(crate) fn add(connection: &Connection, change: Checksum) -> Result<()> {
     let mut sum = stored_sum(connection)?;
     sum.add(change, 1);
     set_metadata(connection, "digest_sum", &blake3::Hash::from(sum.to_bytes()).to_hex())?;

@@ -6,28 +6,28 @@ use rusqlite::{Connection, OptionalExtension};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::sql::{Sql, damaged};
+use super::sqlite::sql::{Sql, damaged};
 use crate::error::{Error, Result};
-use crate::platform::deeper;
+use crate::util::with_stack;
 use crate::value::{Arena, Dyadic, Id, Leaf, Values};
 
 /// Longer texts are left out of the file; the form always gives them.
-pub(super) const MAX_TEXT: usize = 200;
+pub(crate) const MAX_TEXT: usize = 200;
 
 /// The `form` column. The order of variants and fields is part of the file format.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
-pub(super) enum Form {
+pub(crate) enum Form {
     Leaf { numerator: i64, exponent: u8, ups: i32, nimber: u32 },
     Options { left: Vec<u32>, right: Vec<u32> },
 }
 
-pub(super) fn encoding() -> impl Config {
+pub(crate) fn encoding() -> impl Config {
     config::standard().with_little_endian().with_variable_int_encoding().with_limit::<{ 1 << 20 }>()
 }
 
 impl Form {
     /// The form of `g`, where `row_of` gives the row of each option.
-    pub(super) fn of(
+    pub(crate) fn of(
         arena: &Arena,
         g: Id,
         mut row_of: impl FnMut(Id) -> Result<u32>,
@@ -41,17 +41,17 @@ impl Form {
         Ok(Self::Options { left: rows(&left)?, right: rows(&right)? })
     }
 
-    pub(super) fn encode(&self) -> Vec<u8> {
+    pub(crate) fn encode(&self) -> Vec<u8> {
         bincode::serde::encode_to_vec(self, encoding()).expect("a form is plain data")
     }
 
-    pub(super) fn decode(bytes: &[u8]) -> Option<Self> {
+    pub(crate) fn decode(bytes: &[u8]) -> Option<Self> {
         let (form, used) = bincode::serde::decode_from_slice(bytes, encoding()).ok()?;
         (used == bytes.len()).then_some(form)
     }
 
     /// The game that this form describes, where `game_of` gives the game in each option's row.
-    pub(super) fn game(
+    pub(crate) fn game(
         &self,
         arena: &Arena,
         mut game_of: impl FnMut(u32) -> Result<Id>,
@@ -70,10 +70,10 @@ impl Form {
 }
 
 /// The columns that follow from a value alone, in the order of [`facts`].
-pub(super) const FACTS: &str =
+pub(crate) const FACTS: &str =
     "key, birthday, outcome, class, temperature, mean, left_stop, right_stop, text";
 
-pub(super) fn facts(arena: &Arena, g: Id) -> Result<[Field; 9]> {
+pub(crate) fn facts(arena: &Arena, g: Id) -> Result<[Field; 9]> {
     let (temperature, mean) = arena.mast(g)?;
     let numbers = [temperature, mean, arena.left_stop(g), arena.right_stop(g)];
     let [temperature, mean, left, right] = numbers.map(|number| number.to_f64().map(Field::Real));
@@ -94,7 +94,7 @@ pub(super) fn facts(arena: &Arena, g: Id) -> Result<[Field; 9]> {
 
 /// The games already read from one file's rows, for the arena that asked last.
 #[derive(Default)]
-pub(super) struct Forms {
+pub(crate) struct Forms {
     arena: u32,
     games: FxHashMap<u32, Id>,
 }
@@ -102,7 +102,7 @@ pub(super) struct Forms {
 impl Forms {
     /// The game in a row of `value`. Its key is checked, so a damaged form is never a value.
     #[inline]
-    pub(super) fn game(
+    pub(crate) fn game(
         &mut self,
         connection: &Connection,
         values: &Values,
@@ -114,7 +114,7 @@ impl Forms {
         if let Some(&g) = self.games.get(&row) {
             return Ok(g);
         }
-        let g = deeper(|| self.read(connection, values, row))?;
+        let g = with_stack(|| self.read(connection, values, row))?;
         self.games.insert(row, g);
         Ok(g)
     }

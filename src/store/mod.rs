@@ -1,57 +1,43 @@
-//! The SQLite file.
+//! Catalogue files. A database holds everything and answers SQL; a pack holds values alone.
 
-mod batch;
-mod browse;
 mod catalogue;
-mod copy;
-mod cross;
-mod derived;
 mod digest;
-mod filing;
-mod find;
 mod form;
-mod fresh;
-mod link;
-#[cfg(all(target_os = "linux", target_pointer_width = "64"))]
-mod locks;
-mod packed;
-mod place;
-mod ranks;
-mod reader;
+mod identity;
+mod pack;
 mod regions;
-mod report;
-mod schema;
 mod shape;
-mod sql;
-mod sweeps;
+mod shard;
+mod sorter;
+mod sqlite;
 mod symmetry;
-mod tables;
+mod tablebase;
 #[cfg(test)]
 mod tests;
-mod title;
-mod verdicts;
-mod verify;
-mod writer;
+mod write_buffer;
 
-pub use batch::Shard;
 pub use catalogue::Catalogue;
-pub use report::Report;
+pub use shard::Shard;
+pub use sqlite::report::Report;
 pub use symmetry::Symmetry;
+pub use tablebase::Statistics;
 
-pub(crate) use batch::{Batch, TINTED};
-pub(crate) use browse::PAGE_TIME;
-pub(crate) use copy::Selection;
 pub(crate) use digest::{Checksum, region_key};
-pub(crate) use filing::Filing;
-pub(crate) use find::{Conditions, Found};
-pub(crate) use fresh::{Fresh, check_shippable, put_in_place, sha256};
-pub(crate) use packed::{Pack, PackDraft, SizeDraft, Tables};
-pub(crate) use regions::{Holding, RegionRow, Stored, text_of};
-pub(crate) use report::View;
-pub(crate) use shape::Packed;
-pub(crate) use sql::damaged;
-pub(crate) use sweeps::{Games, Sighting, SweepPlan};
-pub(crate) use title::Title;
-pub(crate) use verdicts::VerdictRow;
-pub(crate) use verify::Referee;
-pub(crate) use writer::Writer;
+pub(crate) use identity::{RulesetId, Sample};
+pub(crate) use pack::{Pack, PackWriter, SizeWriter};
+pub(crate) use regions::{RegionRow, StoredRegion, ValuedRegion, text_of};
+pub(crate) use shape::PackedShape;
+pub(crate) use shard::TINTED;
+pub(crate) use sorter::RegionSorter;
+pub(crate) use sqlite::batch::Batch;
+pub(crate) use sqlite::browse::PAGE_TIME;
+pub(crate) use sqlite::copy::Selection;
+pub(crate) use sqlite::create::{NewDatabase, check_shippable, put_in_place, sha256};
+pub(crate) use sqlite::find::{Conditions, Found};
+pub(crate) use sqlite::report::View;
+pub(crate) use sqlite::sql::damaged;
+pub(crate) use sqlite::sweeps::{Games, Sighting, SweepPlan};
+pub(crate) use sqlite::verdicts::VerdictRow;
+pub(crate) use sqlite::verify::RowChecker;
+pub(crate) use sqlite::writer::Writer;
+pub(crate) use tablebase::{Catalogues, Tablebase};

@@ -5,10 +5,10 @@ use std::fmt::{Display, Write};
 use rusqlite::{Connection, OptionalExtension};
 
 use super::digest::{Checksum, next_key, region_key};
-use super::shape::Packed;
-use super::sql::Sql;
+use super::shape::PackedShape;
+use super::sqlite::sql::Sql;
 use crate::error::{Error, Result, error};
-use crate::text::words::quote;
+use crate::util::words::quote;
 use crate::value::{Arena, Id};
 
 /// The text of a position, in a buffer that seldom has to grow.
@@ -23,17 +23,17 @@ pub(crate) fn text_of(position: &dyn Display) -> String {
 pub(crate) struct RegionRow {
     /// Where it belongs, unless another region is there.
     pub(crate) key: i64,
-    pub(super) shape: Packed,
-    pub(super) squares: u32,
-    pub(super) images: u32,
-    pub(super) paired: bool,
+    pub(crate) shape: PackedShape,
+    pub(crate) squares: u32,
+    pub(crate) images: u32,
+    pub(crate) paired: bool,
     pub(crate) value: Option<Id>,
-    pub(super) term: Checksum,
+    pub(crate) term: Checksum,
 }
 
 /// A region as text, as it is read or before it is made ready.
 #[derive(Clone, Debug)]
-pub(crate) struct Stored {
+pub(crate) struct StoredRegion {
     pub(crate) key: i64,
     pub(crate) shape: String,
     pub(crate) squares: u32,
@@ -42,9 +42,9 @@ pub(crate) struct Stored {
     pub(crate) value: Option<Id>,
 }
 
-impl Stored {
+impl StoredRegion {
     /// What it adds to the digest.
-    pub(super) fn term(&self, arena: &Arena, ruleset: &str) -> Result<Checksum> {
+    pub(crate) fn term(&self, arena: &Arena, ruleset: &str) -> Result<Checksum> {
         let key = self.value.map(|g| arena.key(g)).transpose()?;
         Ok(Checksum::region(ruleset, &self.shape, key.as_ref()))
     }
@@ -52,11 +52,19 @@ impl Stored {
     pub(crate) fn to_row(&self, arena: &Arena, ruleset: &str) -> Result<RegionRow> {
         let Self { key, squares, orbit: (images, paired), value, .. } = *self;
         let term = self.term(arena, ruleset)?;
-        Ok(RegionRow { key, shape: Packed::new(&self.shape), squares, images, paired, value, term })
+        Ok(RegionRow {
+            key,
+            shape: PackedShape::new(&self.shape),
+            squares,
+            images,
+            paired,
+            value,
+            term,
+        })
     }
 
     /// This region for another file, where its own key may be free even if it was taken here.
-    pub(super) fn for_copy(&self, arena: &Arena, ruleset: &str) -> Result<RegionRow> {
+    pub(crate) fn for_copy(&self, arena: &Arena, ruleset: &str) -> Result<RegionRow> {
         let key = region_key(ruleset, &self.shape, self.squares as usize);
         Ok(RegionRow { key, ..self.to_row(arena, ruleset)? })
     }
@@ -64,14 +72,14 @@ impl Stored {
 
 /// A region of a known size and ruleset, with its value.
 #[derive(Clone, Debug)]
-pub(crate) struct Holding {
+pub(crate) struct ValuedRegion {
     pub(crate) shape: String,
     pub(crate) serial: Option<u128>,
     pub(crate) orbit: (u32, bool),
     pub(crate) value: Id,
 }
 
-impl Holding {
+impl ValuedRegion {
     /// What it adds to the digest.
     pub(crate) fn term(&self, arena: &Arena, ruleset: &str) -> Result<Checksum> {
         Ok(Checksum::region(ruleset, &self.shape, Some(&arena.key(self.value)?)))
@@ -79,7 +87,7 @@ impl Holding {
 }
 
 /// The error for a region on which two files disagree. A long value has no text.
-pub(super) fn two_values(ruleset: &str, shape: &Packed, texts: [Option<String>; 2]) -> Error {
+pub(crate) fn two_values(ruleset: &str, shape: &PackedShape, texts: [Option<String>; 2]) -> Error {
     let ([first, second], shape) =
         (texts.map(|text| text.unwrap_or_else(|| "a long value".into())), quote(&shape.text()));
     error!(
@@ -90,7 +98,7 @@ pub(super) fn two_values(ruleset: &str, shape: &Packed, texts: [Option<String>; 
 }
 
 /// Where a region is or would go.
-pub(super) enum Slot {
+pub(crate) enum Slot {
     Free(i64),
     /// The key, and the row of the value.
     Taken(i64, Option<u32>),
@@ -98,16 +106,16 @@ pub(super) enum Slot {
 
 /// Looks for a region from its own key onwards. The whole shape is compared, so two regions
 /// with one hash can never be mistaken for each other.
-pub(super) fn locate(
+pub(crate) fn locate(
     connection: &Connection,
     ruleset: i64,
     mut key: i64,
-    shape: &Packed,
+    shape: &PackedShape,
 ) -> Result<Slot> {
     let query = "SELECT ruleset, value, shape FROM region WHERE key = ?";
     let mut query = connection.prepare_cached(query).sql()?;
     loop {
-        let found = query.query_row([key], |row| <(i64, Option<u32>, Packed)>::try_from(row));
+        let found = query.query_row([key], |row| <(i64, Option<u32>, PackedShape)>::try_from(row));
         match found.optional().sql()? {
             None => return Ok(Slot::Free(key)),
             Some(row) if row.0 == ruleset && row.2 == *shape => return Ok(Slot::Taken(key, row.1)),

@@ -14,12 +14,12 @@ const PIECES: [&str; 16] = [
 
 /// A grid of `.` and `#` takes a fifth of its text's bytes; anything else stays text.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub(crate) enum Packed {
+pub(crate) enum PackedShape {
     Grid(SmallVec<[u8; 16]>),
     Text(Box<str>),
 }
 
-impl Packed {
+impl PackedShape {
     pub(crate) fn new(text: &str) -> Self {
         let is_grid = text.bytes().all(|byte| matches!(byte, b'.' | b'#' | b'|'));
         if !is_grid || text.is_empty() || text.ends_with('|') {
@@ -64,13 +64,13 @@ impl Packed {
     }
 }
 
-impl ToSql for Packed {
+impl ToSql for PackedShape {
     fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
         Ok(ToSqlOutput::Borrowed(self.field()))
     }
 }
 
-impl FromSql for Packed {
+impl FromSql for PackedShape {
     fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
         match value {
             ValueRef::Blob(bytes) => Ok(Self::Grid(SmallVec::from_slice(bytes))),
@@ -85,11 +85,11 @@ impl FromSql for Packed {
 pub(super) struct ByText {
     /// A grid's first 64 characters, two bits each, which settle most comparisons.
     start: [u64; 2],
-    packed: Packed,
+    packed: PackedShape,
 }
 
 impl ByText {
-    pub(super) fn new(packed: Packed) -> Self {
+    pub(super) fn new(packed: PackedShape) -> Self {
         /// Each of the [`PIECES`] in two bits a character, and its length in bits.
         const CODES: [(u128, u32); 16] = {
             let (mut codes, mut at) = ([(0, 0); 16], 0);
@@ -104,7 +104,7 @@ impl ByText {
             codes
         };
         let (mut start, mut length) = (0, 0);
-        if let Packed::Grid(bytes) = &packed {
+        if let PackedShape::Grid(bytes) = &packed {
             for code in bytes.iter().flat_map(|byte| [byte >> 4, byte & 15]) {
                 let (bits, more) = CODES[usize::from(code)];
                 start |= bits.unbounded_shl(128 - more).unbounded_shr(length);
@@ -116,7 +116,7 @@ impl ByText {
         Self { start: [(start >> 64) as u64, start as u64], packed }
     }
 
-    pub(super) fn into_packed(self) -> Packed {
+    pub(super) fn into_packed(self) -> PackedShape {
         self.packed
     }
 }
@@ -125,10 +125,10 @@ impl Ord for ByText {
     #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
         match (&self.packed, &other.packed) {
-            (Packed::Grid(_), Packed::Grid(_)) if self.start != other.start => {
+            (PackedShape::Grid(_), PackedShape::Grid(_)) if self.start != other.start => {
                 self.start.cmp(&other.start)
             }
-            (Packed::Text(own), Packed::Text(other)) => own.cmp(other),
+            (PackedShape::Text(own), PackedShape::Text(other)) => own.cmp(other),
             (own, other) => own.text().cmp(&other.text()),
         }
     }

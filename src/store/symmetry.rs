@@ -31,6 +31,6 @@ impl FromStr for Symmetry {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        crate::text::words::choose("symmetry", text, &Self::NAMES)
+        crate::util::words::choose("symmetry", text, &Self::NAMES)
     }
 }

@@ -1,10 +1,10 @@
 //! The bytes that files depend on, and what happens when keys collide.
 
 use super::form::Form;
-use super::shape::Packed;
+use super::shape::PackedShape;
 use super::*;
-use crate::platform::random::Random;
-use crate::twins::samples::{self, read};
+use crate::differential::samples::{self, read};
+use crate::util::random::Random;
 use crate::value::Values;
 use crate::{Engine, Position};
 
@@ -54,17 +54,17 @@ fn packed_shapes_unpack() {
         let size = (1 + random.below(9), 1 + random.below(12));
         let squares = *random.pick(&[&b".#"[..], b".#xo"]);
         let text = samples::grid(&mut random, size, squares);
-        assert_eq!(Packed::new(&text).text(), text);
+        assert_eq!(PackedShape::new(&text).text(), text);
     }
     for _ in 0..20_000 {
         let size = (1 + random.below(9), 1 + random.below(9));
         let squares = *random.pick(&[&b"............#"[..], b".#", b".......x"]);
         let [a, b] = [0, random.below(2)]
             .map(|more| samples::grid(&mut random, (size.0 + more, size.1), squares));
-        let sorted = |text: &str| super::shape::ByText::new(Packed::new(text));
+        let sorted = |text: &str| super::shape::ByText::new(PackedShape::new(text));
         assert_eq!(sorted(&a).cmp(&sorted(&b)), a.cmp(&b), "{a} {b}");
     }
-    assert_eq!(Packed::new("...|..#"), Packed::Grid([0x7e, 0x6e][..].into()));
+    assert_eq!(PackedShape::new("...|..#"), PackedShape::Grid([0x7e, 0x6e][..].into()));
 }
 
 #[test]
@@ -74,10 +74,11 @@ fn regions_whose_keys_collide_keep_their_own_values() {
     let [square, line, tee] = ["2x2", "1x4", "...|#.#"]
         .map(|text| read("domineering", text).normalize(&arena.budget).unwrap().0);
     let [hot, cold] = ["+-1", "-2"].map(|text| arena.parse(text).unwrap());
+    let ruleset = &RulesetId::new("domineering", None);
     let mut writer = Writer::open(&path, &values).unwrap();
     let mut store = |key, normal: &Position, g| {
         let region = RegionRow { key, ..normal.to_row(arena, Some(g)).unwrap() };
-        writer.write(|batch| batch.ruleset(TITLE).and_then(|row| batch.region(row, &region)))
+        writer.write(|batch| batch.ruleset(ruleset).and_then(|row| batch.region(row, &region)))
     };
     store(tee.key(), &line, cold).unwrap();
     store(square.key(), &line, cold).unwrap();
@@ -86,10 +87,10 @@ fn regions_whose_keys_collide_keep_their_own_values() {
     assert!(store(square.key(), &square, cold).is_err());
     let catalogue = Catalogue::open(&path).unwrap();
     assert_eq!(
-        catalogue.lookup(&values, TITLE, (&square.to_string(), None), 4).unwrap(),
+        catalogue.lookup(&values, ruleset, (&square.to_string(), None), 4).unwrap(),
         Some(hot)
     );
-    assert_eq!(catalogue.lookup(&values, TITLE, (&tee.to_string(), None), 4).unwrap(), None);
+    assert_eq!(catalogue.lookup(&values, ruleset, (&tee.to_string(), None), 4).unwrap(), None);
 }
 
 #[test]
@@ -114,5 +115,3 @@ fn ranges_of_games_behave_as_sets() {
         assert_eq!(first.ranges().count() as u32, (mine & !(mine << 1)).count_ones());
     }
 }
-
-const TITLE: super::Title<'_> = super::Title { name: "domineering", definition: None };

@@ -13,9 +13,9 @@ use super::profile::{self, Profile};
 use super::records::{Head, Id, IdTable, Kind, Records};
 use super::verdicts::Verdicts;
 use crate::error::Result;
-use crate::platform::budget::{Budget, Limits};
-use crate::platform::memo::Memo;
-use crate::platform::memory::Meter;
+use crate::util::budget::{Budget, Limits};
+use crate::util::memo::Memo;
+use crate::util::memory::Meter;
 
 /// A list of options under construction.
 pub(crate) type Options = SmallVec<[Id; 24]>;
@@ -57,10 +57,10 @@ impl Arena {
             records: Records::new(meter),
             index: IdTable::new(meter),
             verdicts: Verdicts::new()?,
-            sums: IdTable::forgetful(meter),
+            sums: IdTable::evicting(meter),
             birthdays: Memo::new(meter),
-            keys: Memo::forgetful(meter),
-            walls: Memo::forgetful(meter),
+            keys: Memo::evicting(meter),
+            walls: Memo::evicting(meter),
             cooled: Memo::new(meter),
             reductions: Memo::new(meter),
             projections: Memo::new(meter),

@@ -9,7 +9,7 @@ use super::leaf::Leaf;
 use super::order::Outcome;
 use super::records::Id;
 use crate::error::{Result, fail};
-use crate::platform::memo::Memo;
+use crate::util::memo::Memo;
 
 const MAX_POWER: u32 = 100_000;
 
@@ -33,8 +33,9 @@ impl fmt::Display for Uptimal {
         };
         let terms = [
             (self.number != 0.into()).then(|| self.number.to_string()),
-            (!self.digits.is_empty())
-                .then(|| format!("0.{}", String::from_iter(self.digits.iter().map(digit)))),
+            (!self.digits.is_empty()).then(|| {
+                format!("uptimal(0.{})", String::from_iter(self.digits.iter().map(digit)))
+            }),
             (self.nimber > 0)
                 .then(|| if self.nimber == 1 { "*".into() } else { format!("*{}", self.nimber) }),
         ];

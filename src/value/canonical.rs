@@ -8,7 +8,7 @@ use super::leaf::Leaf;
 use super::profile::{self, Profile};
 use super::records::Id;
 use crate::error::{Result, fail};
-use crate::platform::deeper;
+use crate::util::with_stack;
 
 impl Arena {
     /// The value of `{left | right}`.
@@ -87,7 +87,8 @@ impl Arena {
                 self.budget.step_by(kept)?;
             }
             // A glance at each spares playing any out against those before the one that dominates.
-            if kept > 1 && all[..kept].iter().any(|&other| self.glance(option, other) == Some(true))
+            if kept > 1
+                && all[..kept].iter().any(|&other| self.static_eval(option, other) == Some(true))
             {
                 continue;
             }
@@ -226,7 +227,7 @@ impl Candidate<'_> {
             return Ok(verdict);
         }
         self.arena.budget.step()?;
-        let verdict = deeper(|| self.play_out(h, side))?;
+        let verdict = with_stack(|| self.play_out(h, side))?;
         self.verdicts.insert((h, side), verdict);
         Ok(verdict)
     }

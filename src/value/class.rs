@@ -7,7 +7,7 @@ use super::arena::Arena;
 use super::dyadic::Dyadic;
 use super::records::Id;
 use crate::error::{Error, Result};
-use crate::text::words::choose;
+use crate::util::words::choose;
 
 /// What kind of game a value is. It has the first class in this list that fits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use num_rational::Ratio;
 
 use crate::error::{Error, Result, error, fail};
-use crate::text::words::quote;
+use crate::util::words::quote;
 
 /// An exact fraction. Stops, means, temperatures and taxes have a power of two as denominator.
 pub type Rational = Ratio<i64>;

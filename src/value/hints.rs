@@ -2,9 +2,18 @@
 
 use super::operators::OPERATORS;
 use super::properties::PROPERTIES;
-use crate::text::words::nearest;
+use crate::error::{Error, ErrorKind, error};
+use crate::util::words::nearest;
 
-pub(super) fn hint(text: &str) -> Option<String> {
+/// Adds to an error in reading `text` what its author may have meant.
+pub(super) fn with_hint(cause: Error, text: &str) -> Error {
+    match hint(text).filter(|_| cause.kind() == ErrorKind::Input) {
+        Some(hint) => error!(Input, "{cause}; {hint}"),
+        None => cause,
+    }
+}
+
+fn hint(text: &str) -> Option<String> {
     let text = text.trim();
     let is_digits =
         |text: &str| !text.is_empty() && text.trim().bytes().all(|byte| byte.is_ascii_digit());

@@ -4,7 +4,7 @@ use super::arena::Arena;
 use super::dyadic::Dyadic;
 use super::records::Id;
 use crate::error::{Error, Result, error, fail};
-use crate::text::words::{advice, count, quote};
+use crate::util::words::{advice, count, quote};
 
 type Apply = fn(&Arena, &[Id]) -> Result<Id>;
 
@@ -38,7 +38,7 @@ pub(super) const OPERATORS: &[(&str, usize, Apply)] = &[
 ];
 
 pub(super) fn unknown_word(name: &str) -> Error {
-    match name {
+    match &*name.to_lowercase() {
         "on" | "off" | "dud" | "over" | "under" | "upon" | "pass" => {
             error!(Input, "{name} is loopy, and gamecat handles short games only")
         }

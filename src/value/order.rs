@@ -8,7 +8,7 @@ use super::arena::Arena;
 use super::profile;
 use super::records::Id;
 use crate::error::Result;
-use crate::platform::deeper;
+use crate::util::with_stack;
 
 /// Who wins a game when both play perfectly. It prints as `L`, `R`, `N` or `P`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -53,7 +53,7 @@ impl Arena {
     /// Whether `g ≤ h`.
     #[inline(always)]
     pub(crate) fn le(&self, g: Id, h: Id) -> Result<bool> {
-        match self.glance(g, h) {
+        match self.static_eval(g, h) {
             Some(verdict) => Ok(verdict),
             None => self.le_by_play(g, h),
         }
@@ -61,7 +61,7 @@ impl Arena {
 
     /// Whether `g ≤ h`, if that shows without looking at options.
     #[inline(always)]
-    pub(super) fn glance(&self, g: Id, h: Id) -> Option<bool> {
+    pub(super) fn static_eval(&self, g: Id, h: Id) -> Option<bool> {
         if g == h {
             Some(true)
         } else if g.is_outsize() | h.is_outsize() {
@@ -91,7 +91,7 @@ impl Arena {
             return Ok(known & 1 == 1);
         }
         self.budget.step()?;
-        let verdict = deeper(|| self.left_loses_difference(g, h))?;
+        let verdict = with_stack(|| self.left_loses_difference(g, h))?;
         slot.store(tag | u64::from(verdict), Relaxed);
         Ok(verdict)
     }
@@ -104,7 +104,7 @@ impl Arena {
         let mut open = false;
         for (target, options) in &moves {
             for &option in options.iter() {
-                match self.glance(*target, option) {
+                match self.static_eval(*target, option) {
                     Some(true) => return Ok(false),
                     Some(false) => {}
                     None => open = true,

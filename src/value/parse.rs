@@ -1,167 +1,148 @@
-//! Values and expressions from text.
-
-use std::cmp::Ordering::{self, Equal, Greater, Less};
+//! The one parser of values and expressions. It makes a tree, and computes nothing.
 
 use super::arena::Arena;
 use super::dyadic::Dyadic;
-use super::hints::hint;
+use super::expression::{Expression, Node, RELATIONS, Scope, Term};
+use super::hints::with_hint;
 use super::leaf::Leaf;
 use super::operators::{OPERATORS, unknown_word};
 use super::records::Id;
 use super::scan::Scanner;
-use crate::error::{ErrorKind, Result, error, fail};
-use crate::platform::deeper;
-use crate::text::words::quote;
+use crate::error::{Error, Result, error, fail};
+use crate::util::with_stack;
+use crate::util::words::quote;
 
 const MAX_DEPTH: usize = 100_000;
 
-/// Each comparison, longest first, with the orderings for which it holds.
-const COMPARISONS: [(&str, &[Option<Ordering>]); 7] = [
-    ("==", &[Some(Equal)]),
-    ("!=", &[Some(Less), Some(Greater), None]),
-    ("<=", &[Some(Less), Some(Equal)]),
-    (">=", &[Some(Greater), Some(Equal)]),
-    ("<>", &[None]),
-    ("<", &[Some(Less)]),
-    (">", &[Some(Greater)]),
-];
-
-/// What an expression comes to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Meaning {
-    Game(Id),
-    Truth(bool),
+/// Cuts a text at each semicolon that is not in quotes. A statement `G = …` or `G := …` comes as
+/// its name and its expression.
+pub(crate) fn statements(text: &str) -> impl Iterator<Item = (Option<&str>, &str)> {
+    let mut is_quoted = false;
+    let pieces = text.trim_end_matches([';', ' ']).split(move |c| {
+        is_quoted ^= c == '"' || c == '\'';
+        c == ';' && !is_quoted
+    });
+    pieces.map(|statement| {
+        let (name, expression) = statement.split_once('=').unwrap_or_default();
+        let name = name.trim_end_matches(':').trim();
+        let is_name = name.starts_with(char::is_alphabetic) && name.chars().all(is_in_word);
+        if is_name && !expression.starts_with('=') {
+            (Some(name), expression)
+        } else {
+            (None, statement)
+        }
+    })
 }
 
-/// What the words of an expression stand for.
-#[derive(Clone, Copy)]
-pub(crate) struct Scope<'a> {
-    /// Gives the value of `ruleset("position")`.
-    pub(crate) positions: &'a dyn Fn(&str, &str) -> Result<Id>,
-    pub(crate) variables: &'a dyn Fn(&str) -> Option<Id>,
+fn is_in_word(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
+}
+
+impl Expression {
+    /// With an `n`, a term in braces such as `{2n+1}` stands for a whole number. A word for which
+    /// `is_variable` holds is not read as the start of a ruleset's name.
+    pub(crate) fn parse(
+        text: &str,
+        n: Option<i64>,
+        is_variable: &dyn Fn(&str) -> bool,
+    ) -> Result<Self> {
+        let (scan, (depth, nodes, notes)) = (Scanner::new(text, n), Default::default());
+        let mut parser = Parser { scan, is_variable, depth, nodes, notes };
+        let mut tree = parser.whole(text).map_err(|cause| with_hint(cause, text))?;
+        (tree.nodes, tree.notes) = (parser.nodes, parser.notes);
+        Ok(tree)
+    }
 }
 
 impl Arena {
-    pub(crate) fn calculate(&self, text: &str, scope: Scope<'_>) -> Result<Meaning> {
-        self.work_out(text, scope).map_err(|cause| match hint(text) {
-            Some(hint) if cause.kind() == ErrorKind::Input => error!(Input, "{cause}; {hint}"),
-            _ => cause,
-        })
-    }
-
-    /// Left's and Right's options in `{…|…}`, as they are written.
-    pub(crate) fn written_options(&self, text: &str, scope: Scope<'_>) -> Result<[Vec<Id>; 2]> {
-        self.calculate(text, scope)?;
-        let mut parser = Parser::new(self, text, scope);
-        if !(parser.scan.eat("{")
-            && parser.bracketed("}", 0)?.1
-            && parser.scan.rest().trim().is_empty())
-        {
-            fail!(Input, "{} is not one game with its options, such as {{0,*|1}}", quote(text));
-        }
-        Ok(parser.latest)
-    }
-
-    fn work_out(&self, text: &str, scope: Scope<'_>) -> Result<Meaning> {
-        let mut parser = Parser::new(self, text, scope);
-        let g = parser.sum()?;
-        let answer = match COMPARISONS.iter().find(|(sign, _)| parser.scan.eat(sign)) {
-            Some((_, holds)) => Meaning::Truth(holds.contains(&self.compare(g, parser.sum()?)?)),
-            None => Meaning::Game(g),
-        };
-        let at = parser.scan.skip();
-        match parser.scan.peek() {
-            None => Ok(answer),
-            Some('}' | ')') => {
-                Err(parser.scan.place(at, error!(Input, "this bracket closes nothing")))
-            }
-            Some(_) if matches!(answer, Meaning::Truth(_)) => Err(parser.scan.expected("the end")),
-            Some(_) => Err(parser.scan.expected("+, - or a comparison")),
-        }
-    }
-
-    /// The value of an expression with no positions and no comparison in it.
+    /// The value of an expression with no position, variable or comparison in it.
     pub(crate) fn parse(&self, text: &str) -> Result<Id> {
-        let no_positions = |_: &str, _: &str| fail!(Input, "a position cannot stand in a value");
-        match self.calculate(text, Scope { positions: &no_positions, variables: &|_| None })? {
-            Meaning::Game(g) => Ok(g),
-            Meaning::Truth(_) => fail!(Input, "{} is a comparison, not a value", quote(text)),
-        }
-    }
-
-    fn plus_minus(&self, options: &[Id]) -> Result<Id> {
-        self.simplify(&mut [options.into(), options.into()])
+        let positions = &|_: &str, _: &str| fail!(Input, "a position cannot stand in a value");
+        let tree = Expression::parse(text, None, &|_| false)?;
+        tree.value(tree.game()?, self, Scope { positions, variables: &|_| None })
     }
 }
 
 struct Parser<'a> {
-    arena: &'a Arena,
     scan: Scanner<'a>,
-    scope: Scope<'a>,
+    is_variable: &'a dyn Fn(&str) -> bool,
     depth: usize,
-    /// The options of the last game that bars made.
-    latest: [Vec<Id>; 2],
+    nodes: Vec<(usize, Term)>,
+    notes: Vec<(&'static str, String)>,
 }
 
-impl<'a> Parser<'a> {
-    fn new(arena: &'a Arena, text: &'a str, scope: Scope<'a>) -> Self {
-        Self { arena, scan: Scanner::new(text), scope, depth: 0, latest: Default::default() }
+impl Parser<'_> {
+    fn push(&mut self, at: usize, term: Term) -> Node {
+        self.nodes.push((at, term));
+        self.nodes.len() - 1
     }
 
-    fn sum(&mut self) -> Result<Id> {
-        let mut sum = self.term()?;
-        loop {
-            let at = self.scan.skip();
-            let rest = self.scan.rest();
-            let term = if rest.starts_with("+-") || rest.starts_with('±') || self.scan.take("+") {
-                self.term()?
-            } else if self.scan.take("-") {
-                -self.term()?
-            } else {
-                return Ok(sum);
-            };
-            sum = self.arena.add(sum, term).map_err(|cause| self.scan.place(at, cause))?;
+    fn leaf(&mut self, at: usize, number: Dyadic, ups: i64, nimber: u32) -> Result<Node> {
+        let leaf = Leaf::new(number, ups, nimber).map_err(|cause| self.scan.place(at, cause))?;
+        Ok(self.push(at, Term::Leaf(leaf)))
+    }
+
+    fn note(&mut self, topic: &'static str, message: impl FnOnce() -> String) {
+        if self.notes.iter().all(|note| note.0 != topic) {
+            self.notes.push((topic, message()));
         }
     }
 
-    fn term(&mut self) -> Result<Id> {
+    fn fault(&self, at: usize, message: &str) -> Error {
+        self.scan.place(at, error!(Input, "{message}"))
+    }
+
+    fn whole(&mut self, text: &str) -> Result<Expression> {
+        let root = self.sum()?;
+        let relation = RELATIONS.iter().find(|(sign, _)| self.scan.eat(sign));
+        let comparison = relation.map(|it| Ok((it.1, self.sum()?))).transpose()?;
+        let (at, (nodes, notes)) = (self.scan.skip(), Default::default());
+        match self.scan.peek() {
+            None => Ok(Expression { text: text.into(), nodes, root, comparison, notes }),
+            Some('}' | ')') => Err(self.fault(at, "this bracket closes nothing")),
+            Some(_) if comparison.is_some() => Err(self.scan.expected("the end")),
+            Some(_) => Err(self.scan.expected("+, - or a comparison")),
+        }
+    }
+
+    fn sum(&mut self) -> Result<Node> {
+        let (first, mut terms, start) = (self.term()?, Vec::new(), self.scan.skip());
+        loop {
+            let (at, rest) = (self.scan.skip(), self.scan.rest());
+            if rest.starts_with("+-") || rest.starts_with('±') || self.scan.take("+") {
+                terms.push(self.term()?);
+            } else if self.scan.take("-") {
+                let term = self.term()?;
+                terms.push(self.push(at, Term::Negative(term)));
+            } else if terms.is_empty() {
+                return Ok(first);
+            } else {
+                terms.insert(0, first);
+                return Ok(self.push(start, Term::Sum(terms)));
+            }
+        }
+    }
+
+    fn term(&mut self) -> Result<Node> {
         let at = self.scan.skip();
         if self.depth > MAX_DEPTH {
-            return Err(self
-                .scan
-                .place(at, error!(Limit, "nesting passes the limit of {MAX_DEPTH}")));
+            let cause = error!(Limit, "nesting passes the limit of {MAX_DEPTH}");
+            return Err(self.scan.place(at, cause));
         }
-        self.arena.budget.step()?;
         self.depth += 1;
-        let term = deeper(|| self.term_at(at));
+        let term = with_stack(|| self.term_at(at));
         self.depth -= 1;
         term
     }
 
-    fn term_at(&mut self, at: usize) -> Result<Id> {
+    fn term_at(&mut self, at: usize) -> Result<Node> {
         if self.scan.take("+-") || self.scan.take("±") {
-            let opened = self.scan.skip();
-            let options = if self.scan.take("{") {
-                self.bracketed("}", opened)?.0
-            } else if self.scan.take("(") {
-                self.bracketed(")", opened)?.0
-            } else {
-                let option = self.term()?;
-                let text = self.scan.since(opened);
-                if text.starts_with(|c: char| c.is_ascii_digit()) && !self.arena.is_number(option) {
-                    let (shown, read) = (quote(self.scan.since(at)), quote(&format!("+-({text})")));
-                    self.arena.budget.remark("+-", &format!("{shown} is read as {read}"));
-                }
-                vec![option]
-            };
-            return self.arena.plus_minus(&options);
+            return self.plus_minus(at);
         }
-        if self.scan.take("{") {
+        if !self.scan.is_at_number() && self.scan.take("{") {
             return match self.bracketed("}", at)? {
                 (game, true) => Ok(game[0]),
-                _ => {
-                    Err(self.scan.place(at, error!(Input, "these braces have no | between sides")))
-                }
+                _ => Err(self.fault(at, "these braces have no | between sides")),
             };
         }
         if self.scan.take("(") {
@@ -171,133 +152,165 @@ impl<'a> Parser<'a> {
         if self.scan.take("+") {
             return self.term();
         }
-        if let Some(g) =
-            (self.scope.variables)(self.scan.take_while(|c| c.is_alphanumeric() || c == '_'))
-        {
-            return Ok(g);
+        let word = self.scan.take_while(is_in_word);
+        if (self.is_variable)(word) {
+            return Ok(self.push(at, Term::Variable(word.into())));
         }
         self.scan.at = at;
         // In `-1^` the sign belongs to the number alone, since that is how −1 + ↑ prints.
         let negative = self.scan.take("-");
-        if negative && !self.scan.peek().is_some_and(|c| c.is_ascii_digit()) {
-            return Ok(-self.term()?);
+        if negative && !self.scan.is_at_number() {
+            let term = self.term()?;
+            return Ok(self.push(at, Term::Negative(term)));
         }
         self.literal(negative, at)
     }
 
-    /// A number, ups, a star and a tiny, of which at least one is there; or a call.
-    fn literal(&mut self, negative: bool, at: usize) -> Result<Id> {
-        let digits = self.scan.take_while(|c| c.is_ascii_digit() || c == '.' || c == '/');
-        let number = if digits.is_empty() { Ok(Dyadic::ZERO) } else { digits.parse() };
-        let number = number.map_err(|cause| self.scan.place(at, cause))?;
-        let (number, after) = (if negative { -number } else { number }, self.scan.at);
-        if !digits.is_empty() && self.scan.eat("·") {
-            return self.copies(number, at);
+    /// Reads what follows `+-`.
+    fn plus_minus(&mut self, at: usize) -> Result<Node> {
+        let opened = self.scan.skip();
+        let is_number = self.scan.is_at_number();
+        let options = if !is_number && self.scan.take("{") {
+            self.bracketed("}", opened)?.0
+        } else if self.scan.take("(") {
+            self.bracketed(")", opened)?.0
+        } else {
+            let option = self.term()?;
+            let is_plain =
+                matches!(self.nodes[option].1, Term::Leaf(Leaf { ups: 0, nimber: 0, .. }));
+            if is_number && !is_plain {
+                let (written, inner) = (self.scan.since(at), self.scan.since(opened));
+                let read = format!("+-({inner})");
+                self.note("+-", || format!("{} is read as {}", quote(written), quote(&read)));
+            }
+            vec![option]
+        };
+        Ok(self.push(at, Term::PlusMinus(options)))
+    }
+
+    /// Reads a number, ups, a star and a tiny, of which at least one is there; or else a word.
+    fn literal(&mut self, negative: bool, at: usize) -> Result<Node> {
+        let written = self.scan.number()?.map(|number| if negative { -number } else { number });
+        let (number, after) = (written.unwrap_or(Dyadic::ZERO), self.scan.at);
+        if written.is_some() && self.scan.eat("·") {
+            if !number.is_integer() {
+                return Err(self.fault(at, "only a whole number can multiply a game"));
+            }
+            let term = self.term()?;
+            return Ok(self.push(at, Term::Multiple(number.numerator(), term)));
         }
         self.scan.at = after;
-        let ups = self.ups()?;
-        // Our own `2^` is beyond doubt, but some authors mean a multiple by the typeset form.
-        if !digits.is_empty() && self.scan.since(after).starts_with(['↑', '↓']) {
-            let ups = self.scan.since(after);
-            let remark = format!(
-                "{number}{ups} is read as {number} + {ups}; a multiple is written {number}·{ups}"
-            );
-            self.arena.budget.remark("arrows", &remark);
+        let (ups, power) = self.ups()?;
+        // Some authors mean a multiple by `3↑`, and others a power by `2^6`.
+        let arrows = self.scan.since(after);
+        let is_power = arrows.strip_prefix('^').is_some_and(|it| it.starts_with(char::is_numeric));
+        if written.is_some() && (arrows.starts_with(['↑', '↓']) || is_power) {
+            self.note("arrows", || {
+                format!("{number}{arrows} is read as {number} + {arrows}; a multiple is written {number}·{arrows}")
+            });
         }
         let nimber = if self.scan.take("*") { self.scan.count()?.unwrap_or(1) } else { 0 };
-        let leaf = Leaf::new(number, 0, nimber)?;
-        let value = self.arena.add(self.arena.leaf(leaf)?, ups)?;
-        let named = self.scan.rest().get(..4).map(str::to_ascii_lowercase);
-        if self.scan.at == at || matches!(named.as_deref(), Some("tiny" | "miny")) {
-            return self.arena.add(value, self.call()?);
+        if self.scan.at == at {
+            return self.word();
         }
-        Ok(value)
+        let mut terms = vec![self.leaf(at, number, ups, nimber)?];
+        terms.extend(power);
+        let named = self.scan.rest().get(..4).map(str::to_ascii_lowercase);
+        if matches!(named.as_deref(), Some("tiny" | "miny")) {
+            terms.push(self.word()?);
+        }
+        Ok(if let [only] = terms[..] { only } else { self.push(at, Term::Sum(terms)) })
     }
 
-    /// So many copies of the next term.
-    fn copies(&mut self, times: Dyadic, at: usize) -> Result<Id> {
-        let g = self.term()?;
-        let copies = match times.is_integer() {
-            true => self.arena.multiple(g, times.numerator()),
-            false => Err(error!(Input, "only a whole number can multiply a game")),
-        };
-        copies.map_err(|cause| self.scan.place(at, cause))
-    }
-
-    fn ups(&mut self) -> Result<Id> {
-        let at = self.scan.at;
-        let word = self.scan.rest().trim_start_matches('v');
+    /// Reads a count of ups, or else a power of up.
+    fn ups(&mut self) -> Result<(i64, Option<Node>)> {
+        let (at, word) = (self.scan.at, self.scan.rest().trim_start_matches('v'));
         if word.starts_with(|c: char| c.is_ascii_lowercase()) && !word.starts_with("tiny") {
-            return Ok(Id::ZERO);
+            return Ok((0, None));
         }
         let mut ups: i64 = 0;
         let arrows = [("^", 1), ("v", -1), ("⇑", 2), ("⇓", -2)];
         while let Some((_, step)) = arrows.iter().find(|(arrow, _)| self.scan.take(arrow)) {
             ups += step;
         }
-        if ups.abs() == 1 {
-            let after = self.scan.at;
-            for (open, close) in [("[", "]"), ("<", ">")] {
-                if self.scan.take(open)
-                    && let Some(n) = self.scan.count()?
-                    && self.scan.take(close)
-                {
-                    let power = self.arena.up_power(n, open == "[");
-                    return Ok(power
-                        .map_err(|cause| self.scan.place(at, cause))?
-                        .negated_if(ups < 0));
-                }
-                self.scan.at = after;
-            }
-            ups *= i64::from(self.scan.count()?.unwrap_or(1));
+        if ups.abs() != 1 {
+            return Ok((ups, None));
         }
-        let leaf = Leaf::new(Dyadic::ZERO, ups, 0).map_err(|cause| self.scan.place(at, cause))?;
-        self.arena.leaf(leaf)
+        let after = self.scan.at;
+        for (open, close) in [("[", "]"), ("<", ">")] {
+            if self.scan.take(open)
+                && let Some(n) = self.scan.count()?
+                && self.scan.take(close)
+            {
+                let power = self.push(at, Term::UpPower(n, open == "["));
+                return Ok((0, Some(self.push(at, Term::Multiple(ups, power)))));
+            }
+            self.scan.at = after;
+        }
+        Ok((ups * i64::from(self.scan.count()?.unwrap_or(1)), None))
     }
 
-    fn call(&mut self) -> Result<Id> {
-        let at = self.scan.at;
+    /// Reads `ruleset("position")`, an operator with its arguments, or a variable.
+    fn word(&mut self) -> Result<Node> {
+        let (at, rest) = (self.scan.at, self.scan.rest());
         if !self.scan.peek().is_some_and(char::is_alphabetic) {
             return Err(self.scan.expected("a value"));
         }
-        // A ruleset's name may be a path, or have a code after a colon. A function's is one word.
-        let rest = self.scan.rest();
-        let is_plain = |c: char| c.is_alphanumeric() || "_-./".contains(c);
-        let code = rest.trim_start_matches(is_plain);
-        let code = code
-            .strip_prefix(':')
-            .map_or(code, |code| code.trim_start_matches(|c| is_plain(c) || c == ','));
-        let name = match code.starts_with("(\"") || code.starts_with("('") {
-            true => &rest[..rest.len() - code.len()],
-            false => {
-                &rest[..rest
-                    .find(|c: char| !c.is_alphabetic() && !"_-".contains(c))
-                    .unwrap_or(rest.len())]
-            }
-        };
-        self.scan.at += name.len();
-        let (written, name) = (name, name.to_lowercase());
-        let opened = self.scan.skip();
-        let called = self.scan.take("(");
-        let quoted = ["\"", "'"].into_iter().find(|mark| called && self.scan.eat(mark));
-        let value = if let Some(mark) = quoted {
+        // A ruleset's name may be a path, or have a code after a colon. Any other is one word.
+        let ruleset = rest.split_once('(').filter(|(name, after)| {
+            let (path, code) = name.split_once(':').unwrap_or((name, ""));
+            after.starts_with(['"', '\''])
+                && path.chars().all(|c| is_in_word(c) || "-./".contains(c))
+                && code.chars().all(|c| is_in_word(c) || "-./,{}+".contains(c))
+        });
+        let name = ruleset.map_or_else(|| self.scan.take_while(is_in_word), |it| it.0);
+        self.scan.at = at + name.len();
+        let (opened, operator) = (self.scan.skip(), name.to_lowercase());
+        let is_operator = OPERATORS.iter().any(|known| known.0 == operator);
+        if !self.scan.take("(") {
+            return match is_operator {
+                true => Err(self.scan.expected("(")),
+                false => Ok(self.push(at, Term::Variable(name.into()))),
+            };
+        }
+        let term = if let Some(mark) = ["\"", "'"].into_iter().find(|mark| self.scan.eat(mark)) {
             let position = self.scan.take_while(|c| !mark.starts_with(c));
             self.scan.close(mark, opened + 1)?;
-            self.scan.close(")", opened)?;
-            (self.scope.positions)(written, position)
-        } else if !OPERATORS.iter().any(|known| known.0 == name) {
-            Err(unknown_word(&name))
-        } else if called {
-            let arguments = self.list()?;
-            self.scan.close(")", opened)?;
-            self.arena.apply(&name, &arguments)
+            Term::Position(self.scan.filled(name)?, self.scan.filled(position)?)
+        } else if operator == "uptimal" {
+            self.uptimal()?
+        } else if is_operator {
+            Term::Operator(operator, self.list()?)
         } else {
-            return Err(self.scan.expected("("));
+            return Err(self.scan.place(at, unknown_word(&operator)));
         };
-        value.map_err(|cause| self.scan.place(at, cause))
+        self.scan.close(")", opened).map(|()| self.push(at, term))
     }
 
-    fn list(&mut self) -> Result<Vec<Id>> {
+    /// Reads the `0.2(-1)` of an uptimal, whose digits count ↑, ↑², ↑³ and so on.
+    fn uptimal(&mut self) -> Result<Term> {
+        if !self.scan.eat("0.") && !self.scan.eat(".") {
+            return Err(self.scan.expected("digits such as 0.21"));
+        }
+        let mut terms = Vec::new();
+        loop {
+            let at = self.scan.at;
+            let digit = if self.scan.take("(") {
+                let sign = if self.scan.take("-") { -1 } else { 1 };
+                let count = self.scan.count()?.ok_or_else(|| self.scan.expected("a number"))?;
+                self.scan.close(")", at).map(|()| sign * i64::from(count))?
+            } else if let Some(digit) = self.scan.peek().and_then(|c| c.to_digit(10)) {
+                self.scan.at += 1;
+                digit.into()
+            } else {
+                return Ok(Term::Sum(terms));
+            };
+            let power = self.push(at, Term::UpPower(terms.len() as u32 + 1, false));
+            terms.push(self.push(at, Term::Multiple(digit, power)));
+        }
+    }
+
+    fn list(&mut self) -> Result<Vec<Node>> {
         let mut games = Vec::new();
         self.scan.skip();
         if matches!(self.scan.peek(), None | Some('|' | '}' | ')')) {
@@ -311,30 +324,27 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// What stands in brackets: the one game that its bars make, and `true`; or a plain list.
-    fn bracketed(&mut self, close: &str, opened: usize) -> Result<(Vec<Id>, bool)> {
-        // Left sides that wait for their Right sides, each with a shorter run than the one before.
-        let mut waiting: Vec<(Vec<Id>, usize)> = Vec::new();
-        let mut games = self.list()?;
-        let mut barred = false;
+    /// Reads what stands in brackets: the one game that its bars make, with `true`; or a plain list.
+    fn bracketed(&mut self, close: &str, opened: usize) -> Result<(Vec<Node>, bool)> {
+        // These Left sides wait for their Right sides, each with a shorter run of bars than the last.
+        let mut waiting: Vec<(Vec<Node>, usize)> = Vec::new();
+        let (mut games, mut barred) = (self.list()?, false);
         loop {
-            let at = self.scan.skip();
-            let bars = self.scan.take_while(|c| c == '|').len();
+            let (at, mut bars) = (self.scan.skip(), 0);
+            while self.scan.take("|") {
+                bars += 1;
+            }
             while let Some((left, _)) = waiting.pop_if(|(_, run)| bars == 0 || *run < bars) {
-                let game = self.arena.game(&left, &games);
-                self.latest = [left, games];
-                games = vec![game.map_err(|cause| self.scan.place(opened, cause))?];
+                games = vec![self.push(opened, Term::Options([left, games]))];
             }
             if bars == 0 {
                 return self.scan.close(close, opened).map(|()| (games, barred));
             }
             if waiting.last().is_some_and(|(_, run)| *run == bars) {
-                let cause = error!(Input, "two runs of bars are equally long; lengthen one");
-                return Err(self.scan.place(at, cause));
+                return Err(self.fault(at, "two runs of bars are equally long; lengthen one"));
             }
             waiting.push((games, bars));
-            games = self.list()?;
-            barred = true;
+            (games, barred) = (self.list()?, true);
         }
     }
 }

@@ -7,7 +7,7 @@ use super::dyadic::Dyadic;
 use super::leaf::Leaf;
 use super::records::Id;
 use crate::error::{Result, error};
-use crate::platform::deeper;
+use crate::util::with_stack;
 
 /// The longest text of a value, in bytes. Text can be exponentially larger than the form.
 const MAX_TEXT: usize = 16 << 20;
@@ -156,7 +156,7 @@ impl Printer<'_> {
             Spelling::Tiny(number, name, size) => {
                 self.prefix(number);
                 self.put(format_args!("{name}("));
-                deeper(|| self.value(size))?;
+                with_stack(|| self.value(size))?;
                 self.text.push(')');
             }
             Spelling::PlusMinus => {
@@ -169,7 +169,7 @@ impl Printer<'_> {
                         let [open, close] =
                             if whole || !self.brackets { [""; 2] } else { ["(", ")"] };
                         self.text.push_str(open);
-                        deeper(|| self.value(option))?;
+                        with_stack(|| self.value(option))?;
                         self.text.push_str(close);
                     }
                     options => self.braced(|printer| printer.list(options))?,
@@ -183,7 +183,7 @@ impl Printer<'_> {
     fn braced(&mut self, inside: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         self.arena.budget.step()?;
         self.text.push('{');
-        deeper(|| inside(self))?;
+        with_stack(|| inside(self))?;
         self.text.push('}');
         Ok(())
     }

@@ -4,7 +4,7 @@ use super::arena::{Arena, Options};
 use super::dyadic::Dyadic;
 use super::records::Id;
 use crate::error::{Result, error};
-use crate::platform::memo::Memo;
+use crate::util::memo::Memo;
 
 impl Arena {
     /// What each move gains for its player, without those that gain less than another.

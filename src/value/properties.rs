@@ -5,9 +5,9 @@ use rustc_hash::FxHashSet;
 use super::arena::{Arena, Corner};
 use super::records::Id;
 use crate::error::{Result, fail};
-use crate::platform::memo::Memo;
-use crate::text::rows::Cell;
-use crate::text::words::{advice, quote};
+use crate::util::memo::Memo;
+use crate::util::rows::Cell;
+use crate::util::words::{advice, quote};
 
 const MAX_FOLLOWERS: usize = 10_000_000;
 

@@ -13,8 +13,8 @@ use super::order::Outcome;
 use super::properties::PROPERTIES;
 use super::records::Id;
 use crate::error::Result;
-use crate::platform::budget::Limits;
-use crate::text::rows::Cell;
+use crate::util::budget::Limits;
+use crate::util::rows::Cell;
 
 /// A game's canonical form, as a handle into the [`Values`] that made it.
 ///
@@ -51,7 +51,8 @@ pub struct Thermograph {
 /// A method that can fail does so when a number overflows or the [`Limits`] are reached.
 ///
 /// ```
-/// use gamecat::{Rational, Values};
+/// use gamecat::value::Rational;
+/// use gamecat::Values;
 ///
 /// let values = Values::new();
 /// let g = values.parse("{2|-1/2}")?;
@@ -152,6 +153,13 @@ impl Values {
     /// Starts the timeout afresh.
     pub fn restart_clock(&self) {
         self.arena.budget.restart_clock();
+    }
+
+    /// Runs `work` with the whole timeout to itself, whatever other threads are doing. Timed work
+    /// inside other timed work stays on the outer clock.
+    #[inline]
+    pub fn timed<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.arena().budget.timed(work)
     }
 
     /// Replaces the timeout and the memory limit, for all that is built on these values.

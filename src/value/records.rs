@@ -14,9 +14,9 @@ use serde::{Deserialize, Serialize};
 use super::leaf::Leaf;
 use super::profile::{Lanes, Profile};
 use crate::error::{Result, fail};
-use crate::platform::block::{Block, HUGE_PAGE, Numbers};
-use crate::platform::memory::{Charge, Meter};
-use crate::platform::table::WordTable;
+use crate::util::block::{Block, HUGE_PAGE, Numbers};
+use crate::util::memory::{Charge, Meter};
+use crate::util::table::WordTable;
 
 const UNIT: usize = 16;
 const FLAG_BITS: u32 = 3;
@@ -100,8 +100,8 @@ impl IdTable {
         self.0.len()
     }
 
-    pub(crate) fn forgetful(meter: &Meter) -> Self {
-        Self(WordTable::forgetful(meter))
+    pub(crate) fn evicting(meter: &Meter) -> Self {
+        Self(WordTable::evicting(meter))
     }
 
     #[inline(always)]

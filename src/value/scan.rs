@@ -1,12 +1,16 @@
 //! A cursor over an expression, and errors that point into it.
 
+use super::dyadic::Dyadic;
+use super::pattern;
 use crate::error::{Error, Result, error};
-use crate::text::words::quote;
+use crate::util::words::quote;
 
 pub(super) struct Scanner<'a> {
     text: &'a str,
     /// The next byte.
     pub(super) at: usize,
+    /// The number for the terms of a family's pattern, if the text is one.
+    n: Option<i64>,
 }
 
 /// Typeset symbols read as their plain twins.
@@ -17,13 +21,14 @@ fn plain(c: char) -> char {
         '↑' => '^',
         '↓' => 'v',
         '⋅' | '∙' => '·',
+        '∣' => '|',
         _ => c,
     }
 }
 
 impl<'a> Scanner<'a> {
-    pub(super) fn new(text: &'a str) -> Self {
-        Self { text, at: 0 }
+    pub(super) fn new(text: &'a str, n: Option<i64>) -> Self {
+        Self { text, at: 0, n }
     }
 
     pub(super) fn rest(&self) -> &'a str {
@@ -68,12 +73,45 @@ impl<'a> Scanner<'a> {
         taken
     }
 
-    /// A run of digits, if one comes next.
+    fn term(&self) -> Option<(Result<i64>, usize)> {
+        pattern::term_at(self.rest(), self.n?)
+    }
+
+    /// Whether a digit or a term in n comes next.
+    pub(super) fn is_at_number(&self) -> bool {
+        self.peek().is_some_and(|c| c.is_ascii_digit()) || self.term().is_some()
+    }
+
+    /// Takes a numeral: terms in n, and characters that pass `test`.
+    fn numeral(&mut self, test: impl Fn(char) -> bool + Copy) -> Result<String> {
+        let mut digits = String::from(self.take_while(test));
+        while let Some((number, length)) = self.term() {
+            self.at += length;
+            digits.extend([&number?.to_string(), self.take_while(test)]);
+        }
+        Ok(digits)
+    }
+
+    /// Takes a whole number, a fraction or a decimal, if one comes next.
+    pub(super) fn number(&mut self) -> Result<Option<Dyadic>> {
+        let (start, digits) = (self.at, self.numeral(|c| c.is_ascii_digit() || "./".contains(c))?);
+        let number = (!digits.is_empty()).then(|| digits.parse()).transpose();
+        number.map_err(|cause| self.place(start, cause))
+    }
+
+    /// Takes a count, such as that of a nimber, if one comes next.
     pub(super) fn count(&mut self) -> Result<Option<u32>> {
-        let start = self.at;
-        let digits = self.take_while(|c| c.is_ascii_digit());
+        let (start, digits) = (self.at, self.numeral(|c| c.is_ascii_digit())?);
         let count = (!digits.is_empty()).then(|| digits.parse()).transpose();
-        count.map_err(|_| self.place(start, error!(Overflow, "this count overflows 2^32")))
+        count.map_err(|_| match digits.contains('-') {
+            true => self.place(start, error!(Input, "this count is negative")),
+            false => self.place(start, error!(Overflow, "this count overflows 2^32")),
+        })
+    }
+
+    /// A ruleset's name or a position's text, with its terms in n written out.
+    pub(super) fn filled(&self, text: &str) -> Result<String> {
+        self.n.map_or_else(|| Ok(text.into()), |n| pattern::fill(text, n))
     }
 
     /// Says where in the text an error arose. A budget does not run out at any one place.

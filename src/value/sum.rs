@@ -4,7 +4,7 @@ use super::arena::{Arena, Options};
 use super::dyadic::Dyadic;
 use super::records::Id;
 use crate::error::Result;
-use crate::platform::deeper;
+use crate::util::with_stack;
 
 impl Arena {
     #[inline]
@@ -56,7 +56,7 @@ impl Arena {
     fn add_anew(&self, g: Id, h: Id) -> Result<Id> {
         let sum = match (self.as_leaf(g), self.as_leaf(h)) {
             (Some(g), Some(h)) => self.leaf(g.plus(h)?)?,
-            _ => deeper(|| {
+            _ => with_stack(|| {
                 // On the way down, since a leaf can stand for a very deep game.
                 self.budget.step()?;
                 let mut lists = [Options::new(), Options::new()];

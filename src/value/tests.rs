@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use super::{Arena, Class, Dyadic, Id, Leaf, Outcome};
 use crate::error::ErrorKind;
-use crate::platform::budget::Limits;
-use crate::platform::random::Random;
+use crate::util::budget::Limits;
+use crate::util::random::Random;
 
 /// Game forms as they are given: nothing is simplified.
 #[derive(Default)]

@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicU64, AtomicUsize};
 
 use super::records::Id;
 use crate::error::Result;
-use crate::platform::block::{Block, Words};
-use crate::platform::scatter;
+use crate::util::block::{Block, Words};
+use crate::util::mix_bits;
 
 /// The cache's slots, at first and at most.
 const SLOTS: [usize; 2] = [1 << 13, 1 << 23];
@@ -37,7 +37,7 @@ impl Verdicts {
     #[inline(always)]
     pub(super) fn slot(&self, g: Id, h: Id) -> (&AtomicU64, u64) {
         // G ≤ H and −H ≤ −G are one question.
-        let hash = scatter(g.pair(h).min((-h).pair(-g)));
+        let hash = mix_bits(g.pair(h).min((-h).pair(-g)));
         let index = (hash >> 40 & !1 | hash >> 63) as usize & self.mask.load(Relaxed);
         (&self.words[index], hash << 1)
     }

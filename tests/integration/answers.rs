@@ -134,3 +134,80 @@ fn reading_changes_no_file() {
     }
     assert_eq!(folder.listing(), before);
 }
+
+#[test]
+fn only_the_columns_that_are_asked_for_are_computed() {
+    let folder = Folder::new();
+    // Each of these values is out of reach, or has a text that is too long to print.
+    for (line, outcomes) in [
+        ("value 8x6", "L"),
+        ("value clobber=(ox)^15", "N"),
+        ("calc 'domineering(\"7x7\") + 1/2'", "N"),
+        ("family 7x{n} --from 6 --to 7", "L, N"),
+    ] {
+        assert_eq!(
+            folder.ask(&format!("{line} --columns outcome --timeout 20"), "outcome"),
+            outcomes,
+            "{line}"
+        );
+    }
+    assert_eq!(
+        folder.ask("value clobber=(ox)^15 --columns class,mean", "class mean"),
+        "infinitesimal 0"
+    );
+    assert_eq!(folder.ask("calc '(domineering(\"7x7\")) >= 0' --timeout 20", "value"), "false");
+    let lines = format!("{0}9x9\n{0}", "2x9\n3x5\n4x4\n".repeat(6));
+    let output =
+        folder.feed("value --input - --timeout 1 --columns value,reduced --format jsonl", &lines);
+    assert_eq!(text(&output.stdout).matches("\"reduced\":\"").count(), 36);
+}
+
+#[test]
+fn every_command_takes_a_named_position_and_the_rules_in_a_catalogue() {
+    let folder = Folder::new();
+    folder.write("own.toml", "name = 'own'\nleft = ['x. -> .x']\nright = ['.o -> o.']");
+    folder.run("enumerate c.db --ruleset own.toml --reach 4");
+    std::fs::remove_file(folder.path("own.toml")).unwrap();
+    for line in [
+        "value @",
+        "normalize @",
+        "moves @",
+        "solve @",
+        "steps @",
+        "account @",
+        "split @ --after-column 2",
+        "draw @",
+        "play @",
+        "family @(.)^{n} --to 2",
+        "export --certificate @",
+        "match --left random --right reader --boards @",
+        "sweep s.db --player random --boards @",
+        "study convergence --boards @",
+        "search s.db --maximize temperature --candidates 1 --from @ --columns score",
+    ] {
+        let ask = |position, more| {
+            folder.run(&format!("{} --catalogue c.db {more}", line.replace('@', position)))
+        };
+        let [named, flagged] =
+            [ask("own=x..o", "--format jsonl"), ask("x..o", "--ruleset own --format jsonl")];
+        assert_eq!(named.replace("own=", ""), flagged, "{line}");
+    }
+}
+
+#[test]
+fn the_help_shows_a_position_of_each_game() {
+    let (folder, mut shown) = (Folder::new(), 0);
+    let help = folder.run("--help");
+    for line in help
+        .split_once("with a position:\n")
+        .unwrap()
+        .1
+        .lines()
+        .take_while(|it| !it.contains("NAME"))
+    {
+        let (name, position) = line.trim().split_once(' ').unwrap();
+        assert!(!folder.rows(&format!("moves '{name}={}'", position.trim())).is_empty(), "{line}");
+        shown += 1;
+    }
+    assert!(shown > 20);
+}

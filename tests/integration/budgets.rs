@@ -4,7 +4,7 @@ use std::io::Read;
 use std::process::Stdio;
 use std::time::Duration;
 
-use gamecat::{Domineering, ErrorKind, Evaluator, Limits, Values};
+use gamecat::{Engine, ErrorKind, Limits, Ruleset, Values};
 
 use crate::support::Folder;
 
@@ -40,6 +40,7 @@ const CALLS: &[&str] = &[
     "normalize --ruleset arc-kayles complete:128",
     "enumerate new.db --ruleset cannibal-clobber --reach 10",
     "enumerate new.db --ruleset hackenbush --reach 7",
+    "enumerate new.db --ruleset digraph-placement --reach 5",
     "enumerate new.db --ruleset col --reach 8 --tinted",
     "moves 128x128",
     "solve 128x128",
@@ -125,7 +126,10 @@ fn every_command_keeps_to_small_budgets() {
         let (status, seconds, megabytes, said) =
             measure(&folder, &format!("{call} --timeout 0.3 --max-memory 60M"));
         // Work counts and not waiting, so that a busy machine fails nothing.
-        if status > 1 || seconds > 2 || megabytes > 120 {
+        // A search ends normally at its timeout. Every other call must say which budget stopped it.
+        let is_named = said.contains("--timeout") || said.contains("--max-memory");
+        let has_stopped = (status == 1 && is_named) || (status == 0 && call.starts_with("search"));
+        if !has_stopped || seconds > 2 || megabytes > 120 {
             faults.push(format!("{call}: status {status}, {seconds} s, {megabytes} MB, {said}"));
         }
         std::fs::remove_file(folder.path("new.db")).ok();
@@ -148,8 +152,9 @@ fn every_command_keeps_to_small_budgets() {
 fn a_host_s_own_memory_does_not_count() {
     let own = std::hint::black_box(vec![1u8; 80 << 20]);
     let limits = Limits::new().max_memory(10 << 20).timeout(Duration::from_secs(600));
-    let evaluator = Evaluator::<Domineering>::new(&Values::with_limits(limits));
-    evaluator.value(&"5x5".parse().unwrap()).unwrap();
-    assert_eq!(evaluator.value(&"9x9".parse().unwrap()).unwrap_err().kind(), ErrorKind::Memory);
+    let engine = Engine::new(&Values::with_limits(limits));
+    let value = |board| engine.value(&Ruleset::default().parse(board).unwrap());
+    value("5x5").unwrap();
+    assert_eq!(value("9x9").unwrap_err().kind(), ErrorKind::Memory);
     drop(own);
 }

@@ -1,5 +1,7 @@
 //! Damaged and hostile files: `verify` says so, and nothing panics, hangs or gives a wrong value.
 
+use gamecat::{Engine, Ruleset, Values};
+
 use crate::support::{Folder, dice, text};
 
 fn sound() -> Folder {
@@ -112,4 +114,67 @@ fn triggers_never_run() {
         folder.digest(file)
     });
     assert_eq!(grown[0], grown[1]);
+}
+
+/// Every region of `sound.db`, and what a probe of each must print.
+fn probes(folder: &Folder) -> String {
+    folder.write("all.csv", folder.run("export sound.db --reach 7 --format csv"));
+    folder.run("value --input all.csv --columns value --format csv")
+}
+
+#[test]
+fn a_flipped_bit_gives_the_right_value_or_an_error() {
+    let (folder, mut dice) = (sound(), dice(2));
+    folder.run("ship sound.db sound.pack --packed");
+    let (expected, digest) = (
+        probes(&folder),
+        folder.ask("enumerate 8.pack --reach 8 --from sound.pack --packed", "regions"),
+    );
+    for name in ["sound.db", "sound.pack"] {
+        let (sound, mut refused) = (folder.read(name), 0);
+        for _ in 0..150 {
+            // Most of a small database is empty space, where a flip tests nothing.
+            let at =
+                std::iter::repeat_with(|| dice(sound.len())).find(|&at| sound[at] != 0).unwrap();
+            let mut bytes = sound.clone();
+            bytes[at] ^= 1 << dice(8);
+            folder.write("flipped", bytes);
+            let output = folder
+                .feed("value --input all.csv --columns value --format csv --catalogue flipped", "");
+            assert!(expected.starts_with(&text(&output.stdout)), "{name} at {at}");
+            refused += u32::from(!output.status.success());
+            if name.ends_with("pack") {
+                let built = folder.feed("enumerate new.pack --reach 8 --from flipped --packed", "");
+                assert!(
+                    !built.status.success()
+                        || folder.ask("verify new.pack --deep", "regions") == digest
+                );
+                std::fs::remove_file(folder.path("new.pack")).ok();
+            }
+        }
+        assert!(refused > 20, "{name}: {refused}");
+    }
+}
+
+#[test]
+fn a_pack_that_is_written_over_gives_the_right_value_or_an_error() -> gamecat::Result<()> {
+    let (folder, values) = (Folder::new(), Values::new());
+    folder.run("enumerate large.pack --reach 12 --packed");
+    folder.run("enumerate other.pack --reach 12 --box 4x12 --packed");
+    folder.run("enumerate small.pack --reach 5 --packed");
+    let (plain, regions) = (Engine::new(&values), Ruleset::default().regions(12)?);
+    for other in ["other.pack", "small.pack"] {
+        folder.write("c.pack", folder.read("large.pack"));
+        let (engine, mut refused) = (Engine::new(&values).read(folder.path("c.pack"))?, 0);
+        engine.probe(&regions[0])?;
+        folder.write("c.pack", folder.read(other));
+        for region in regions.iter().step_by(97) {
+            match engine.probe(region) {
+                Ok(found) => assert_eq!(found, Some(plain.value(region)?.0)),
+                Err(_) => refused += 1,
+            }
+        }
+        assert!(refused > 0);
+    }
+    Ok(())
 }

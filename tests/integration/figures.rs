@@ -150,7 +150,7 @@ fn no_split_errs_by_more_than_the_stated_bound() {
     let rows = Folder::new().rows("study bridges --reach 9");
     assert!(rows.len() > 3);
     for row in rows {
-        let stop: gamecat::Rational = row["largest_stop"].as_str().unwrap().parse().unwrap();
+        let stop: gamecat::value::Rational = row["largest_stop"].as_str().unwrap().parse().unwrap();
         assert!(stop <= (row["crossing"].as_i64().unwrap() + 2).into(), "{row}");
         assert_eq!(row["favours_crosser"], 1.0);
     }

@@ -3,6 +3,13 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use gamecat::analysis::{self, Population};
+use gamecat::engine::Playouts;
+use gamecat::jobs::{self, Builder, Enumeration, Filter, Recipe, Shipment, Sweep};
+use gamecat::play::{Strategy, Style};
+use gamecat::rules::Reductions;
+use gamecat::store::Shard;
+use gamecat::util::{Progress, Table};
 use gamecat::*;
 
 use crate::support::Folder;
@@ -54,33 +61,33 @@ impl Reductions<u32> for Take {
 
 #[test]
 fn an_outside_game_is_sharded_merged_shipped_checked_and_solved() -> Result<()> {
-    for rules in [AnyRules::new(Take(3)), AnyRules::light(Take(3))] {
+    for rules in [Ruleset::new(Take(3)), Ruleset::light(Take(3))] {
         let (folder, values) = (Folder::new(), Values::new());
         let (engine, path) =
             (Engine::new(&values).with_rules(rules.clone()), |name| folder.path(name));
         let playouts = |games| Playouts::parse(&rules, "11,14", Some(games));
         let sweep = |games| {
-            playouts(games).map(|games| AnySweep::new("s", Style::new(Strategy::Random), games))
+            playouts(games).map(|games| Sweep::new("s", Style::new(Strategy::Random), games))
         };
-        engine.builder(path("whole.db"))?.play(&sweep(12)?)?;
-        engine.builder(path("early.db"))?.play(&sweep(8)?)?;
-        engine.builder(path("late.db"))?.play(&sweep(12)?.shard(Shard::new(2, 2)?))?;
-        engine.merge(path("early.db"), &[path("late.db")])?;
+        Builder::open(&engine, path("whole.db"))?.play(&sweep(12)?)?;
+        Builder::open(&engine, path("early.db"))?.play(&sweep(8)?)?;
+        Builder::open(&engine, path("late.db"))?.play(&sweep(12)?.shard(Shard::new(2, 2)?))?;
+        jobs::merge(&engine, path("early.db"), &[path("late.db")])?;
         let catalogue = Catalogue::open(path("early.db"))?;
         assert_eq!(catalogue.digest()?, Catalogue::open(path("whole.db"))?.digest()?);
-        assert_eq!(engine.verify(&catalogue, true)?, [""; 0]);
+        assert_eq!(jobs::verify(&engine, &catalogue, true)?, [""; 0]);
         let mut shipment = Shipment::default();
         shipment.top = Some(("s".into(), 12));
-        engine.ship(&catalogue, path("top.db"), &shipment)?;
+        jobs::ship(&engine, &catalogue, path("top.db"), &shipment)?;
         // Heaps past the size that a search tries are left without a value.
         let valued = "SELECT min(squares) FROM region WHERE value IS NULL";
         assert!(
             folder.sql("top.db").query_row(valued, [], |row| row.get::<_, u32>(0)).unwrap() > 12
         );
-        engine.builder(path("all.db"))?.recipe("ruleset = 'take'\nreach = 9")?;
+        Builder::open(&engine, path("all.db"))?.recipe("ruleset = 'take'\nreach = 9")?;
         let (mut filter, mut shapes) = (Filter::default(), Vec::new());
         filter.value = Some(values.parse("2")?);
-        engine.find(&Catalogue::open(path("all.db"))?, &filter, &mut |region| {
+        jobs::find(&engine, &Catalogue::open(path("all.db"))?, &filter, &mut |region| {
             shapes.push(region.shape);
             Ok(())
         })?;
@@ -95,7 +102,7 @@ fn an_outside_game_is_sharded_merged_shipped_checked_and_solved() -> Result<()> 
         let styles = [Strategy::Perfect, Strategy::Random].map(Style::new);
         assert_eq!(engine.play_match(styles, &playouts(6)?, true)?.iter().sum::<u64>(), 12);
         let mut table = Table::default();
-        engine.studies().chilling(&Population::Reach(rules.clone(), 5), 1.into(), &mut table)?;
+        analysis::chilling(&engine, &Population::Reach(rules.clone(), 5), 1.into(), &mut table)?;
         assert_eq!(table.rows.len(), 5);
     }
     Ok(())
@@ -112,8 +119,9 @@ fn a_job_reports_its_progress_and_can_be_cancelled() -> Result<()> {
     let (folder, steps) = (Folder::new(), Arc::new(Steps(0.into())));
     let limits =
         Limits::new().progress(steps.clone()).interrupt(move || steps.0.load(Relaxed) > 1000);
-    let mut builder = Engine::new(&Values::with_limits(limits)).builder(folder.path("c.db"))?;
-    let stopped = builder.run(&Enumeration::new(&AnyRules::default(), 20)).unwrap_err();
+    let mut builder =
+        Builder::open(&Engine::new(&Values::with_limits(limits)), folder.path("c.db"))?;
+    let stopped = builder.enumerate(&Enumeration::new(&Ruleset::default(), 20)).unwrap_err();
     assert_eq!(stopped.kind(), ErrorKind::Interrupted);
     assert!((6..=8).contains(&builder.catalogue().reach_of("domineering")?));
     Ok(())
@@ -125,6 +133,6 @@ fn errors_carry_their_place_and_their_setting() {
     folder.write("r.toml", "days = 1\nreach = 99\n");
     let cause = Recipe::read(&Engine::new(&values), folder.path("r.toml")).unwrap_err();
     assert_eq!((cause.path(), cause.line()), (Some(&*folder.path("r.toml")), Some(2)));
-    let cause = Engine::new(&values).value(&AnyRules::default().parse("9x9").unwrap()).unwrap_err();
+    let cause = Engine::new(&values).value(&Ruleset::default().parse("9x9").unwrap()).unwrap_err();
     assert_eq!((cause.kind(), cause.setting()), (ErrorKind::Memory, Some("max_memory")));
 }

@@ -9,11 +9,12 @@ mod budgets;
 #[cfg(unix)]
 mod crashes;
 mod damage;
-mod desk;
 mod explorer;
+mod families;
 mod figures;
-mod first_release;
+mod identity;
 mod jobs;
+mod layout;
 mod library;
 #[cfg(unix)]
 mod manual;
@@ -23,7 +24,6 @@ mod promises;
 mod ranks;
 mod readings;
 mod records;
-mod rooms;
 mod rulesets;
 #[cfg(unix)]
 mod sharing;

@@ -96,6 +96,8 @@ fn every_help_ends_in_an_example_that_runs() {
     folder.write("positions.txt", "3x4\n");
     let commands = crate::promises::commands(&folder);
     assert!(commands.len() > 30);
+    // The later examples use the catalogue that this one builds.
+    folder.run(commands[0].1.split_once("Example:\n  gamecat ").unwrap().1);
     for (command, help) in commands.iter().skip(1) {
         let example = help.split_once("Example:\n  gamecat ").expect(command).1;
         assert!(example.starts_with(command), "{command}");

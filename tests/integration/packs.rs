@@ -1,6 +1,6 @@
 //! Packed catalogues.
 
-use gamecat::{Catalogue, Domineering, Engine, Ruleset, Values};
+use gamecat::{Engine, Ruleset, Values};
 
 use crate::support::{Folder, in_project, text};
 
@@ -77,10 +77,10 @@ fn a_pack_holds_any_game_and_answers_only_for_what_it_holds() {
     }
     assert_eq!(folder.digest("c.pack"), folder.digest("c.db"));
     folder.run("enumerate shard.pack --reach 9 --shard 1/3 --packed");
-    let (values, shard) = (Values::new(), Catalogue::open(folder.path("shard.pack")).unwrap());
+    let shard = Engine::new(&Values::new()).read(folder.path("shard.pack")).unwrap();
     let found = (2..=9)
-        .flat_map(|size| Domineering::regions(size).unwrap())
-        .filter_map(|region| shard.probe(&values, &region).unwrap());
+        .flat_map(|size| Ruleset::default().regions(size).unwrap())
+        .filter_map(|region| shard.probe(&region).unwrap());
     assert_eq!(found.count().to_string(), folder.ask("info shard.pack", "regions"));
 }
 
@@ -88,7 +88,7 @@ fn a_pack_holds_any_game_and_answers_only_for_what_it_holds() {
 fn the_evaluator_takes_values_from_below_the_top() {
     let folder = Folder::new();
     folder.run("enumerate c.db --reach 10");
-    // Lies about smaller regions show only if the catalogue is asked about them.
+    // Damage to smaller regions shows only if the catalogue is asked about them.
     let lie = "UPDATE region SET value = (SELECT id FROM value WHERE text = '4') WHERE squares BETWEEN 9 AND 10";
     folder.run("ship c.db c.pack --packed");
     let truth = folder.ask("value 3x4", "value");
@@ -98,7 +98,7 @@ fn the_evaluator_takes_values_from_below_the_top() {
     };
     assert!(evaluated("--catalogue c.pack") < evaluated(""));
     folder.sql("c.db").execute(lie, []).unwrap();
-    assert_ne!(folder.ask("value 3x4 --catalogue c.db", "value"), truth);
+    folder.refuses("value 3x4 --catalogue c.db", 1, &["c.db", "checksum"]);
 }
 
 #[test]
@@ -139,7 +139,7 @@ fn a_pack_that_is_replaced_goes_on_answering() {
     let values = Values::new();
     let engine = Engine::new(&values).read(folder.path("c.pack")).unwrap();
     folder.run("enumerate small.db --reach 3");
-    folder.run("ship small.db c.pack --packed");
+    folder.run("ship small.db c.pack --packed --force");
     let probe = engine.probe(&engine.rules("domineering").unwrap().parse("3x3").unwrap());
     assert_eq!(probe.unwrap(), Some(values.parse("+-1").unwrap()));
 }

@@ -1,6 +1,7 @@
 //! What a release must keep: the interface and old files.
 //!
-//! A snapshot may only gain lines. `UPDATE_SNAPSHOTS=1 cargo test promises` adds them.
+//! A snapshot matches exactly, so that every change to the interface shows in a diff.
+//! `UPDATE_SNAPSHOTS=1 cargo test promises -- --include-ignored` rewrites them.
 
 use std::collections::BTreeSet;
 
@@ -12,8 +13,6 @@ use crate::support::{Folder, in_project, project_files};
 fn check_snapshot(name: &str, lines: BTreeSet<String>) {
     let path = in_project("tests/snapshots").join(name);
     let kept = std::fs::read_to_string(&path).unwrap_or_default();
-    let lost = Vec::from_iter(kept.lines().filter(|line| !lines.contains(*line)));
-    assert!(lost.is_empty(), "{name} promises {lost:#?}");
     if std::env::var_os("UPDATE_SNAPSHOTS").is_some() {
         return std::fs::write(
             path,
@@ -22,10 +21,11 @@ fn check_snapshot(name: &str, lines: BTreeSet<String>) {
         .unwrap();
     }
     let new = Vec::from_iter(lines.iter().filter(|line| !kept.lines().any(|old| old == *line)));
-    assert!(new.is_empty(), "{name} lacks {new:#?}");
+    let lost = Vec::from_iter(kept.lines().filter(|line| !lines.contains(*line)));
+    assert!(new.is_empty() && lost.is_empty(), "{name} lacks {new:#?}, and promises {lost:#?}");
 }
 
-fn spelt(tokens: &impl ToTokens) -> String {
+fn spelled(tokens: &impl ToTokens) -> String {
     let tight = [
         (" <", "<"),
         ("< ", "<"),
@@ -41,14 +41,14 @@ fn spelt(tokens: &impl ToTokens) -> String {
 }
 
 fn is_hidden(attributes: &[Attribute]) -> bool {
-    attributes.iter().any(|attribute| spelt(&attribute.meta) == "doc(hidden)")
+    attributes.iter().any(|attribute| spelled(&attribute.meta) == "doc(hidden)")
 }
 
 /// The traits that a type derives, and whether it may grow.
 fn marks(attributes: &[Attribute]) -> Vec<String> {
     let marks = attributes
         .iter()
-        .map(|attribute| spelt(&attribute.meta))
+        .map(|attribute| spelled(&attribute.meta))
         .filter(|mark| !mark.starts_with("doc"));
     let each = |mark: String| {
         Vec::from_iter(
@@ -67,26 +67,27 @@ fn offers(item: &Item) -> Option<(String, Vec<String>)> {
     Some(match item {
         Item::Struct(it) if public(&it.vis) => {
             let fields = it.fields.iter().filter(|field| public(&field.vis));
-            let fields =
-                fields.map(|field| format!("field {}: {}", spelt(&field.ident), spelt(&field.ty)));
-            (spelt(&it.ident), fields.chain(marks(&it.attrs)).collect())
+            let fields = fields
+                .map(|field| format!("field {}: {}", spelled(&field.ident), spelled(&field.ty)));
+            (spelled(&it.ident), fields.chain(marks(&it.attrs)).collect())
         }
         Item::Enum(it) if public(&it.vis) => {
             let cases = it
                 .variants
                 .iter()
-                .map(|case| format!("case {}{}", case.ident, spelt(&case.fields)));
-            (spelt(&it.ident), cases.chain(marks(&it.attrs)).collect())
+                .map(|case| format!("case {}{}", case.ident, spelled(&case.fields)));
+            (spelled(&it.ident), cases.chain(marks(&it.attrs)).collect())
         }
+        Item::Fn(it) if public(&it.vis) => (spelled(&it.sig.ident), vec![spelled(&it.sig)]),
         Item::Type(it) if public(&it.vis) => {
-            (spelt(&it.ident), vec![format!("= {}", spelt(&it.ty))])
+            (spelled(&it.ident), vec![format!("= {}", spelled(&it.ty))])
         }
         Item::Trait(it) if public(&it.vis) => {
             let members = it.items.iter().filter_map(|member| match member {
                 TraitItem::Fn(it) if !is_hidden(&it.attrs) => Some(format!(
                     "{} {}",
                     if it.default.is_some() { "provides" } else { "requires" },
-                    spelt(&it.sig)
+                    spelled(&it.sig)
                 )),
                 TraitItem::Const(it) if !is_hidden(&it.attrs) => {
                     Some(format!("const {}", it.ident))
@@ -94,14 +95,14 @@ fn offers(item: &Item) -> Option<(String, Vec<String>)> {
                 _ => None,
             });
             (
-                spelt(&it.ident),
-                members.chain([format!("needs {}", spelt(&it.supertraits))]).collect(),
+                spelled(&it.ident),
+                members.chain([format!("needs {}", spelled(&it.supertraits))]).collect(),
             )
         }
         Item::Impl(it) => {
             let methods = it.items.iter().filter_map(|member| match member {
                 ImplItem::Fn(it) if public(&it.vis) && !is_hidden(&it.attrs) => {
-                    Some(spelt(&it.sig))
+                    Some(spelled(&it.sig))
                 }
                 _ => None,
             });
@@ -109,12 +110,11 @@ fn offers(item: &Item) -> Option<(String, Vec<String>)> {
                 .trait_
                 .as_ref()
                 .and_then(|of| of.1.segments.last())
-                .map(|name| spelt(&name.ident));
-            let standard =
-                ["Debug", "Default", "Display", "Drop", "Error", "FromStr", "Neg", "Ruleset"];
+                .map(|name| spelled(&name.ident));
+            let standard = ["Debug", "Default", "Display", "Drop", "Error", "FromStr", "Neg"];
             let implements =
                 name.filter(|name| standard.contains(&&**name)).map(|name| format!("is {name}"));
-            (spelt(&it.self_ty).split('<').next()?.into(), methods.chain(implements).collect())
+            (spelled(&it.self_ty).split('<').next()?.into(), methods.chain(implements).collect())
         }
         _ => return None,
     })
@@ -131,15 +131,15 @@ pub fn sources() -> impl Iterator<Item = (std::path::PathBuf, String)> {
 fn the_library_offers_what_it_did() {
     let parse = |text: &str| syn::parse_file(text).unwrap().items;
     let mut exported = BTreeSet::new();
-    for item in parse(include_str!("../../src/lib.rs")) {
+    let is_front = |path: &std::path::Path| path.ends_with("lib.rs") || path.ends_with("mod.rs");
+    for item in sources().filter(|file| is_front(&file.0)).flat_map(|(_, text)| parse(&text)) {
         if let Item::Use(it) = item
+            && matches!(it.vis, Visibility::Public(_))
             && !is_hidden(&it.attrs)
         {
-            let tree = spelt(&it.tree);
-            let words = tree.split(|letter: char| !letter.is_alphanumeric());
-            exported.extend(
-                words.filter(|word| word.starts_with(char::is_uppercase)).map(String::from),
-            );
+            let tree = spelled(&it.tree);
+            let words = tree.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+            exported.extend(words.skip(1).filter(|word| !word.is_empty()).map(String::from));
         }
     }
     let items = sources().flat_map(|(_, text)| parse(&text)).filter_map(|item| offers(&item));
@@ -190,13 +190,10 @@ pub fn commands(folder: &Folder) -> Vec<(String, String)> {
     fn visit(folder: &Folder, command: &str, all: &mut Vec<(String, String)>) {
         let help = folder.run(&format!("{command} --help"));
         all.push((command.trim().into(), help.clone()));
-        let listed = help
-            .lines()
-            .skip_while(|line| *line != "Commands:")
-            .skip(1)
-            .take_while(|line| !line.is_empty());
+        let listed = help.lines().skip_while(|line| !line.starts_with("Usage:"));
+        let listed = listed.take_while(|line| !["Arguments:", "Options:"].contains(line));
         let names = listed
-            .filter(|line| !line.starts_with("   "))
+            .filter(|line| line.starts_with("  ") && !line.starts_with("   "))
             .flat_map(|line| line.split_whitespace().next());
         names
             .filter(|&name| name != "help")

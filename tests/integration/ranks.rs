@@ -1,6 +1,6 @@
-//! Format 2: stored ranks against the views of format 1, migration, indexes and both orientations.
+//! Stored ranks against the views of format 1, migration, indexes and both orientations.
 
-use gamecat::{Amazons, Clobber, Cutcake, Domineering, Ruleset};
+use gamecat::{Engine, Ruleset, Values};
 use rusqlite::Connection;
 use rusqlite::types::Value as Field;
 
@@ -8,17 +8,8 @@ use crate::support::{Folder, dice, in_project};
 
 const FORMAT_1: &str = include_str!("../../migrations/0001_catalogue.sql");
 
-const VIEWS: [&str; 9] = [
-    "sweep_counts",
-    "sweep_shapes",
-    "sweep_ranks",
-    "sweep_halves",
-    "frequency_order",
-    "sweep_reaches",
-    "size_order",
-    "cross_coverage",
-    "sweep_summary",
-];
+const VIEWS: [&str; 5] =
+    ["sweep_shapes", "frequency_order", "size_order", "cross_coverage", "sweep_summary"];
 
 fn select(file: &Connection, query: &str) -> Vec<Vec<Field>> {
     let mut query = file.prepare(query).unwrap();
@@ -113,7 +104,7 @@ fn readers_take_format_1_as_it_is_and_writers_migrate_it() {
     assert_eq!(folder.ask("info old.db", "format_version"), "1");
     assert_eq!(folder.listing(), before.0);
     folder.run("enumerate old.db --reach 2");
-    assert_eq!(folder.ask("info old.db", "format_version digest"), format!("2 {}", before.1));
+    assert_eq!(folder.ask("info old.db", "format_version digest"), format!("3 {}", before.1));
     assert_eq!(reports(), before.2);
     agrees_with_the_slow_views(&folder, "old.db");
     let own = select(&folder.sql("old.db"), "SELECT DISTINCT note FROM mine, my_top");
@@ -126,19 +117,23 @@ fn a_kill_during_the_migration_loses_nothing() {
     old_file(&folder, "calm.db", "WAL");
     let (digest, began) = (folder.digest("calm.db"), std::time::Instant::now());
     folder.run("rebuild calm.db");
-    let length = began.elapsed();
+    let (length, mut killed) = (began.elapsed(), 0);
     for round in 0..16 {
         let file = format!("{round}.db");
         old_file(&folder, &file, ["WAL", "DELETE"][round % 2]);
         let mut child = folder.command(&format!("rebuild {file}")).spawn().unwrap();
         std::thread::sleep(length * dice(1000) as u32 / 1000);
-        child.kill().and_then(|()| child.wait()).unwrap();
+        let status = child.kill().and_then(|()| child.wait()).unwrap();
+        let is_begun =
+            ["-wal", "-journal"].iter().any(|side| folder.path(&format!("{file}{side}")).exists());
+        killed += u32::from(!status.success() && is_begun);
         assert_eq!(folder.digest(&file), digest);
         assert_eq!(
             folder.ask(&format!("rebuild {file}"), "format_version digest"),
-            format!("2 {digest}")
+            format!("3 {digest}")
         );
     }
+    assert!(killed > 0, "no kill landed while a file was being written");
 }
 
 #[test]
@@ -209,29 +204,32 @@ fn an_indexed_file_finds_shapes_and_values_without_a_scan() {
 
 #[test]
 fn oriented_values_has_both_ways_round() {
-    fn is_oriented<P: Ruleset>(shape: &str) -> bool {
-        shape.parse::<P>().unwrap().oriented().to_string() == shape
-    }
+    // A row is the normal form itself, or has the opposite value.
+    let is_oriented = |ruleset, shape: &str| {
+        let (engine, rules) = (Engine::new(&Values::new()), Ruleset::named(ruleset).unwrap());
+        let (normal, negated) = engine.normalize(&rules.parse(shape).unwrap()).unwrap().remove(0);
+        negated || normal.to_string() == shape
+    };
     let folder = Folder::new();
     folder.run("enumerate c.db --reach 8");
     let counts = "SELECT count(*), count(DISTINCT shape), sum(outcome = 'L') - sum(outcome = 'R')
         FROM oriented_values WHERE squares = 8";
     assert_eq!(select(&folder.sql("c.db"), counts), [[730, 730, 0].map(Field::Integer)]);
     folder.run("sweep c.db --ruleset col --player random --boards cycle:7");
-    for (ruleset, reach, is_oriented) in [
-        ("domineering", 8, is_oriented::<Domineering> as fn(&str) -> bool),
-        ("clobber", 5, is_oriented::<Clobber>),
-        ("amazons", 3, is_oriented::<Amazons>),
-        ("cutcake", 20, is_oriented::<Cutcake>),
-        ("col", 3, |_| true),
-        ("nogo", 4, |_| true),
-        ("cram", 5, |_| true),
-        ("toads-and-frogs", 5, |_| true),
-        ("fission", 6, |_| true),
-        ("cannibal-clobber", 4, |_| true),
-        ("hackenbush", 3, |_| true),
-        ("arc-kayles", 3, |_| true),
-        ("digraph-placement", 3, |_| true),
+    for (ruleset, reach) in [
+        ("domineering", 8),
+        ("clobber", 5),
+        ("amazons", 3),
+        ("cutcake", 20),
+        ("col", 3),
+        ("nogo", 4),
+        ("cram", 5),
+        ("toads-and-frogs", 5),
+        ("fission", 6),
+        ("cannibal-clobber", 4),
+        ("hackenbush", 3),
+        ("arc-kayles", 3),
+        ("digraph-placement", 3),
     ] {
         folder.run(&format!("enumerate c.db --ruleset {ruleset} --reach {reach}"));
         let file = folder.sql("c.db");
@@ -239,7 +237,7 @@ fn oriented_values_has_both_ways_round() {
             file.prepare("SELECT shape, value FROM oriented_values WHERE ruleset = ?").unwrap();
         let rows = query.query_map([ruleset], |row| <(String, String)>::try_from(row)).unwrap();
         let (shapes, values): (Vec<_>, Vec<_>) = rows.map(Result::unwrap).unzip();
-        assert!(shapes.iter().all(|shape| is_oriented(shape)), "{ruleset}");
+        assert!(shapes.iter().all(|shape| is_oriented(ruleset, shape)), "{ruleset}");
         folder.write("shapes", shapes.join("\n"));
         assert_eq!(
             folder.ask(&format!("value --ruleset {ruleset} --input shapes"), "value"),

@@ -16,7 +16,7 @@ fn vertices_may_be_numbered_from_one() {
     let (value, said) = answer("value --ruleset node-kayles edges:0-1,3-4", "", "value");
     assert!(value == "*" && said.contains("no vertex 2"), "{value} {said}");
     // This is the graph with vertex 0 alone, which must not come back without it.
-    let lone: gamecat::Snort = "g6:BG".parse().unwrap();
+    let lone = gamecat::Ruleset::named("snort").unwrap().parse("g6:BG").unwrap();
     assert_eq!(lone.to_string(), "edges:1-2@...");
 }
 
@@ -115,7 +115,7 @@ fn a_catalogue_without_its_pragmas_is_told_how_to_get_them() {
     let folder = Folder::standard();
     let digest = folder.digest("c.db");
     folder.sql("c.db").execute_batch("PRAGMA application_id = 0; PRAGMA user_version = 0").unwrap();
-    let said = folder.refuses("info c.db", 1, &["application_id", "user_version = 2"]);
+    let said = folder.refuses("info c.db", 1, &["application_id", "user_version = 3"]);
     folder.sql("c.db").execute_batch(&said[said.find("PRAGMA").unwrap()..]).unwrap();
     assert_eq!(folder.digest("c.db"), digest);
 }
@@ -167,4 +167,57 @@ fn recorded_players_take_turns() {
     folder.write("games", "2x3\n#..|#..\n##.|##.\n");
     folder.refuses("import c.db --input games --sweep me", 1, &["games:3", "left moves twice"]);
     assert!(!folder.path("c.db").exists());
+}
+
+#[test]
+fn a_text_has_one_reading() {
+    for (line, column, expected) in [
+        ("family 3+{n-3} --to 4", "value", "1, 2, 3, 4"),
+        ("family -{n} --to 2", "value", "-1, -2"),
+        ("family '2-{n-3}' --to 2", "value", "4, 3"),
+        ("steps -1/2", "game", "{-1|0}, -1/2"),
+        ("solve --ruleset nim 5000 4999", "outcome", "N"),
+        ("value --ruleset hackenbush :A_N :@N edges:1-2,2-3,3-4", "value", "0, *, *3"),
+        ("value --ruleset digraph-placement arcs:1-2@LR", "value", "1/2"),
+        ("value --ruleset kayles 5", "value", "*4"),
+        ("calc 'uptimal(0.5) == 5·^' '0.5 == 1/2'", "value", "true, true"),
+        ("calc 5·^ --columns uptimal", "uptimal", "uptimal(0.5)"),
+    ] {
+        assert_eq!(answer(line, "", column), (expected.into(), String::new()), "{line}");
+    }
+    let folder = Folder::standard();
+    for line in [
+        "value 2000000",
+        "solve 2000000 2000000",
+        "solve 10^6 10^6",
+        "family {n} --from 2000000 --to 2000000",
+    ] {
+        folder.refuses(&format!("{line} --ruleset nim"), 1, &["heap"]);
+    }
+    folder.refuses("value --ruleset hackenbush GRRRRG", 1, &["stalk:", "g6:"]);
+    folder.refuses("value '{2|1}'", 1, &["gamecat calc"]);
+    assert!(answer("calc 5/2^6", "", "value").1.contains("6·↑"));
+    let advice = folder.refuses("find c.db --value 2x3", 1, &["domineering(\"2x3\")"]);
+    assert_eq!(
+        folder.ask("find c.db --value 'domineering(\"2x3\")' --limit 1", "value"),
+        "{2|-1/2}",
+        "{advice}"
+    );
+}
+
+#[test]
+fn a_game_may_be_named_on_its_first_row_only() {
+    let folder = Folder::new();
+    folder.write("full.csv", "game,position\na,2x3\na,.#.|.#.\nb,2x3\nb,#..|#..\nb,###|#..\n");
+    folder.write("sparse.csv", "game,position\na,2x3\n,.#.|.#.\nb,2x3\n,#..|#..\n,###|#..\n");
+    for name in ["full", "sparse"] {
+        assert_eq!(
+            folder.ask(
+                &format!("import {name}.db --input {name}.csv --sweep me"),
+                "games components"
+            ),
+            "2 4"
+        );
+    }
+    assert_eq!(folder.digest("full.db"), folder.digest("sparse.db"));
 }

@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use gamecat::{Domineering, Evaluator, Player, Rational, Result, Ruleset, Snort, Value, Values};
+use gamecat::value::Rational;
+use gamecat::{Engine, Player, Position, Result, Ruleset, Value, Values};
 
 use crate::support::{Folder, fields, in_project, succeeds, text};
 
@@ -19,18 +20,20 @@ fn records() -> Vec<[String; 6]> {
 }
 
 /// From the definition and sums: no symmetry, and no shortcut.
-fn naive<P: Ruleset>(values: &Values, position: &P, memo: &mut HashMap<P, Value>) -> Result<Value> {
+fn naive(
+    values: &Values,
+    position: &Position,
+    memo: &mut HashMap<Position, Value>,
+) -> Result<Value> {
     if let Some(&g) = memo.get(position) {
         return Ok(g);
     }
     let mut sides = [Vec::new(), Vec::new()];
     for (player, side) in [Player::Left, Player::Right].into_iter().zip(&mut sides) {
-        position.moves(player, &mut |after| {
-            let mut parts = Vec::new();
-            after.components(&mut |part| parts.push(part));
-            let add = |sum, part| values.add(sum, naive(values, part, memo)?);
-            parts.iter().try_fold(values.zero(), add).map(|g| side.push(g))
-        })?;
+        for (_, after) in position.moves(player)? {
+            let add = |sum, part| values.add(sum, naive(values, &part, memo)?);
+            side.push(after.components()?.into_iter().try_fold(values.zero(), add)?);
+        }
     }
     let g = values.game(&sides[0], &sides[1])?;
     memo.insert(position.clone(), g);
@@ -46,18 +49,13 @@ fn largest_degree(graph: &str) -> i64 {
 #[test]
 fn the_records_are_what_they_claim() -> Result<()> {
     let values = Values::new();
-    let domineering = Evaluator::<Domineering>::new(&values);
+    let engine = Engine::new(&values);
     assert!(records().len() > 30);
     for [ruleset, goal, squares, score, value, shape] in records() {
-        let (size, g) = if ruleset == "snort" {
-            let graph: Snort = shape.parse()?;
-            (graph.size(), naive(&values, &graph, &mut HashMap::new())?)
-        } else {
-            let region = shape.parse()?;
-            let (size, g) = (Domineering::size(&region), domineering.value(&region)?);
-            assert!(size <= CHECKED || g == naive(&values, &region, &mut HashMap::new())?);
-            (size, g)
-        };
+        let region = engine.rules(&ruleset)?.parse(&shape)?;
+        let (size, g) = (region.size(), engine.value(&region)?.0);
+        let is_checked = ruleset == "domineering" && size <= CHECKED;
+        assert!(is_checked || g == naive(&values, &region, &mut HashMap::new())?);
         assert_eq!((size.to_string(), values.text(g)?), (squares, value), "{shape}");
         let score: Rational = score.parse().unwrap();
         match &*goal {
@@ -208,7 +206,7 @@ fn composition_finds_the_same_with_any_number_of_threads() {
 }
 
 /// Plays the named dominoes in turn on an empty board, which must allow each.
-fn replay(board: &str, first: &str, moves: &str) -> Domineering {
+fn replay(board: &str, first: &str, moves: &str) -> Position {
     let (rows, columns) = board.split_once('x').unwrap();
     let mut grid = vec![vec!['.'; columns.parse().unwrap()]; rows.parse().unwrap()];
     for (turn, domino) in moves.split_whitespace().enumerate() {
@@ -222,17 +220,15 @@ fn replay(board: &str, first: &str, moves: &str) -> Domineering {
             assert_eq!(std::mem::replace(&mut grid[row][column], '#'), '.', "{domino}");
         }
     }
-    Vec::from_iter(grid.into_iter().map(String::from_iter)).join("|").parse().unwrap()
+    Ruleset::default()
+        .parse(&Vec::from_iter(grid.into_iter().map(String::from_iter)).join("|"))
+        .unwrap()
 }
 
 #[test]
 fn a_witness_replays() {
     let folder = Folder::new();
-    let components = |position: Domineering| {
-        let mut components = Vec::new();
-        position.components(&mut |component| components.push(component));
-        components
-    };
+    let components = |position: Position| position.components().unwrap();
     let hottest = records().into_iter().find(|row| row[3] == "33/16").unwrap();
     for (position, options) in
         [(FOURTEEN, ""), (&*hottest[5], ""), ("..#.|##..", ""), ("..|..", "--board 5x6")]
@@ -240,7 +236,10 @@ fn a_witness_replays() {
         let row = &folder.rows(&format!("reachable '{position}' {options}"))[0];
         let [board, first, moves] =
             ["board", "first", "moves"].map(|name| row[name].as_str().unwrap());
-        assert_eq!(components(replay(board, first, moves)), components(position.parse().unwrap()));
+        assert_eq!(
+            components(replay(board, first, moves)),
+            components(Ruleset::default().parse(position).unwrap())
+        );
     }
     // No domino covers the hole; and Right would have to move twice running.
     assert_eq!(folder.ask("reachable '...|.#.|...'", "reachable"), "false");

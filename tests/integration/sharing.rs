@@ -7,7 +7,8 @@ use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, ChildStdout, Command, Stdio};
 
-use gamecat::{Catalogue, Domineering, Report, Values};
+use gamecat::store::Report;
+use gamecat::{Catalogue, Engine, Ruleset, Values};
 use serde_json::Value as Json;
 
 use crate::support::{Folder, dice, interrupt, text};
@@ -100,12 +101,13 @@ fn a_file_that_is_overwritten_in_place_gives_no_wrong_value() {
     let backwards = Vec::from_iter(regions.iter().rev().map(|region| &*region.0));
     folder.feed("value --input - --catalogue other.db --grow", &backwards.join("\n"));
     folder.run("ship all.db s.db");
-    let (values, catalogue) = (Values::new(), Catalogue::open(folder.path("s.db")).unwrap());
+    let values = Values::new();
+    let engine = Engine::new(&values).read(folder.path("s.db")).unwrap();
     for (at, (shape, value)) in regions.iter().enumerate() {
         if at == 30 {
             folder.write("s.db", folder.read("other.db"));
         }
-        let g = catalogue.probe(&values, &shape.parse::<Domineering>().unwrap()).unwrap();
+        let g = engine.probe(&Ruleset::default().parse(shape).unwrap()).unwrap();
         assert_eq!(values.text(g.unwrap()).unwrap(), *value, "{shape}");
     }
 }
@@ -148,6 +150,51 @@ fn a_leftover_log_never_reaches_the_next_file_of_its_name() {
         folder.refuses(job, 1, &["w.db", "-wal", "another file"]);
     }
     assert_eq!(folder.read("w.db"), folder.read("six.db"));
+}
+
+#[test]
+fn a_backup_that_is_restored_beside_a_later_log_is_refused() {
+    let folder = Folder::new();
+    folder.run("enumerate w.db --reach 8");
+    let backup = folder.read("w.db");
+    kill_a_grower(&folder);
+    folder.write("w.db", &backup);
+    folder.write("one", "3x4\n");
+    for job in ["info w.db", "import w.db --input one"] {
+        folder.refuses(job, 1, &["w.db", "-wal"]);
+    }
+    assert_eq!(folder.read("w.db"), backup);
+}
+
+#[test]
+fn a_row_is_written_soon_even_if_no_other_follows() {
+    let folder = Folder::new();
+    let mut job =
+        folder.command("value 4x5 9x9 --catalogue a.db --grow --timeout 60").spawn().unwrap();
+    let is_stored = |_| {
+        std::thread::sleep(std::time::Duration::from_millis(200));
+        text(&folder.feed("value 4x5 --catalogue a.db --probe", "").stdout).contains("catalogue")
+    };
+    let is_stored = (0..150).any(is_stored);
+    assert!(job.try_wait().unwrap().is_none() && is_stored);
+    job.kill().and_then(|()| job.wait()).unwrap();
+}
+
+#[test]
+fn ship_replaces_nothing_that_it_could_not_make_again() {
+    let folder = Folder::standard();
+    folder.run("enumerate big.pack --reach 9 --packed");
+    folder.run("ship c.db grown.pack --packed");
+    folder.run("enumerate grown.pack --reach 9");
+    folder.run("ship c.db mine.db");
+    folder.sql("mine.db").execute_batch("CREATE TABLE notes (text)").unwrap();
+    let before = folder.listing();
+    for (target, word) in
+        [("big.pack --packed", "enumerated"), ("grown.pack", "enumerated"), ("mine.db", "notes")]
+    {
+        folder.refuses(&format!("ship c.db {target}"), 1, &[word, "--force"]);
+    }
+    assert_eq!(folder.listing(), before);
 }
 
 #[test]

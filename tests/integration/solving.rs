@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
-use gamecat::{Catalogue, Domineering, Evaluator, Limits, Oracle, Ruleset, Values};
+use gamecat::{Engine, Limits, Ruleset, Values};
 
 use crate::support::{Folder, text};
 
@@ -81,13 +81,13 @@ fn a_search_that_runs_out_of_memory_keeps_what_it_learnt() {
 
 #[test]
 fn what_was_found_is_stored_whichever_limit_has_been_reached() -> gamecat::Result<()> {
-    let regions = Domineering::regions(9)?;
+    let regions = Ruleset::default().regions(9)?;
     for limit in ["interrupt", "timeout", "memory"] {
         let (folder, stop) = (Folder::new(), Arc::new(AtomicBool::new(false)));
         let asked = stop.clone();
         let values = Values::with_limits(Limits::new().interrupt(move || asked.load(Relaxed)));
-        let oracle = Oracle::<Domineering>::new(&values).grow(folder.path("c.db"))?;
-        regions.iter().try_for_each(|region| oracle.value(region).map(drop))?;
+        let engine = Engine::new(&values).grow(folder.path("c.db"))?;
+        regions.iter().try_for_each(|region| engine.value(region).map(drop))?;
         match limit {
             "interrupt" => stop.store(true, Relaxed),
             "timeout" => values.set_limits(Some(Duration::ZERO), None),
@@ -95,36 +95,34 @@ fn what_was_found_is_stored_whichever_limit_has_been_reached() -> gamecat::Resul
         }
         // Memory is looked at only every few milliseconds.
         std::thread::sleep(Duration::from_millis(10));
-        oracle.flush()?;
+        engine.flush()?;
         assert_eq!(folder.ask("info c.db", "regions"), regions.len().to_string(), "{limit}");
-        assert!(oracle.value(&"9x9".parse()?).is_err(), "{limit}");
+        assert!(engine.value(&Ruleset::default().parse("9x9")?).is_err(), "{limit}");
     }
     Ok(())
 }
 
 #[test]
-fn threads_share_an_oracle_that_flushes_when_dropped() -> gamecat::Result<()> {
+fn threads_share_an_engine_that_flushes_when_dropped() -> gamecat::Result<()> {
     let (folder, values) = (Folder::new(), Values::new());
-    let (path, regions) = (folder.path("c.db"), Domineering::regions(9)?);
-    let oracle = Oracle::<Domineering>::new(&values).grow(&path)?;
+    let (path, regions) = (folder.path("c.db"), Ruleset::default().regions(9)?);
+    let engine = Engine::new(&values).grow(&path)?;
     std::thread::scope(|scope| {
         for _ in 0..4 {
-            scope.spawn(|| regions.iter().for_each(|region| assert!(oracle.value(region).is_ok())));
+            scope.spawn(|| regions.iter().for_each(|region| assert!(engine.value(region).is_ok())));
         }
     });
-    let counts = oracle.statistics();
+    let counts = engine.statistics();
     assert_eq!(counts.hits + counts.misses, 4 * regions.len() as u64);
-    drop(oracle);
-    let (catalogue, evaluator) = (Catalogue::open(&path)?, Evaluator::new(&values));
-    let loaded = catalogue.load::<Domineering>(&values)?;
-    for region in regions.iter().filter_map(Ruleset::negative) {
-        let expected = Some(evaluator.value(&region)?);
-        assert_eq!(
-            (catalogue.probe(&values, &region)?, loaded.probe(&region)?),
-            (expected, expected)
-        );
+    drop(engine);
+    let (plain, stored) = (Engine::new(&values), Engine::new(&values).read(&path)?);
+    let loaded = Engine::new(&values).read(&path)?.prober(&Ruleset::default())?;
+    loaded.load()?;
+    for region in &regions {
+        let expected = Some(plain.value(region)?.0);
+        assert_eq!((stored.probe(region)?, loaded.position(region)?), (expected, expected));
     }
-    assert_eq!(loaded.probe(&"2x2".parse()?)?, None);
+    assert_eq!(loaded.position(&Ruleset::default().parse("2x2")?)?, None);
     Ok(())
 }
 

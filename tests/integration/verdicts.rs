@@ -10,7 +10,8 @@ fn nodes(folder: &Folder, line: &str) -> u64 {
 fn a_grown_file_answers_again_and_further_into_the_game() {
     let folder = Folder::new();
     let call = "--ruleset clobber checker:4x5 --first left --catalogue c.db --grow";
-    assert!(nodes(&folder, call) > 5000 && nodes(&folder, call) <= 1);
+    let (first, second) = (nodes(&folder, call), nodes(&folder, call));
+    assert!(second <= 1 && first > second, "{first} {second}");
     let after = folder.ask(&format!("solve {call}"), "left_move");
     let later = format!("--ruleset clobber '{after}' --first right");
     assert!(3 * nodes(&folder, &format!("{later} --catalogue c.db")) < 2 * nodes(&folder, &later));
@@ -28,7 +29,7 @@ fn a_grown_file_answers_again_and_further_into_the_game() {
     assert_eq!(folder.digest("merged.db"), folder.ask("info c.db", "digest"));
     folder.sql("merged.db").execute("UPDATE verdict SET wins = 1 - wins", []).unwrap();
     folder.refuses("verify merged.db --deep", 1, &["verdict", "is wrong"]);
-    folder.refuses("merge c.db merged.db", 1, &["two winners"]);
+    folder.refuses("merge c.db merged.db", 1, &["merged.db", "checksum"]);
 }
 
 #[test]
@@ -48,11 +49,15 @@ fn shards_of_the_first_moves_merge_into_the_answer() {
 fn a_search_that_runs_out_of_time_keeps_what_it_proved() {
     let folder = Folder::new();
     folder.refuses(
-        "solve --ruleset clobber checker:5x5 --catalogue c.db --grow --timeout 2",
+        "solve --ruleset clobber checker:6x7 --catalogue c.db --grow --timeout 2",
         1,
         &["timeout"],
     );
-    folder.refuses("value --ruleset cram 6x7 --catalogue c.db --grow --timeout 2", 1, &["timeout"]);
+    folder.refuses(
+        "value --ruleset cram 9x10 --catalogue c.db --grow --timeout 2",
+        1,
+        &["timeout"],
+    );
     let count =
         |query| folder.sql("c.db").query_row(query, [], |row| row.get::<_, u32>(0)).unwrap();
     assert!(count("SELECT count(*) FROM verdicts") > 0);

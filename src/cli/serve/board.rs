@@ -1,8 +1,9 @@
 //! What the board shows of a position.
 
-use gamecat::{
-    Engine, Layout, Part, Picture, Player, Position, Question, Result, Strategy, Style, Value,
-};
+use gamecat::play::{Strategy, Style};
+use gamecat::render::Picture;
+use gamecat::rules::Layout;
+use gamecat::{Engine, Part, Player, Position, Question, Result, Value};
 use serde_json::Value as Json;
 
 use super::super::cells::bad_input;

@@ -13,8 +13,8 @@ use hyper::{Method, Request, Response, header};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use tokio::sync::Semaphore;
 
-use super::desks::Desks;
 use super::query::{Query, Reply};
+use super::workers::WorkerPool;
 
 /// The most bytes in a request's address and headers, the most connections, and how long one may
 /// be silent, or stay at all.
@@ -53,7 +53,7 @@ fn is_local(host: &str) -> bool {
         || name.trim_matches(['[', ']']).parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
 }
 
-async fn reply(request: &Request<Incoming>, desks: &Desks, is_private: bool) -> Reply {
+async fn reply(request: &Request<Incoming>, workers: &WorkerPool, is_private: bool) -> Reply {
     let (path, host) = (request.uri().path(), request.headers().get(header::HOST));
     if is_private && !host.is_some_and(|host| host.to_str().is_ok_and(is_local)) {
         return Reply::error(403, "this explorer answers only at localhost; see --host");
@@ -63,7 +63,9 @@ async fn reply(request: &Request<Incoming>, desks: &Desks, is_private: bool) -> 
     }
     match (FILES.iter().find(|file| file.0 == path), path.strip_prefix("/api/")) {
         (Some(&(_, kind, text)), _) => Reply::text(kind, text),
-        (_, Some(route)) => desks.ask(Query::new(route, request.uri().query().unwrap_or(""))).await,
+        (_, Some(route)) => {
+            workers.ask(Query::new(route, request.uri().query().unwrap_or(""))).await
+        }
         _ => Reply::error(404, "there is no such page"),
     }
 }
@@ -83,8 +85,8 @@ fn response(Reply { status, kind, body }: Reply) -> Response<Full<Bytes>> {
 }
 
 /// It ends only if it cannot start.
-pub(super) fn serve(listener: TcpListener, desks: Desks) -> io::Result<()> {
-    let (desks, is_private) = (Arc::new(desks), listener.local_addr()?.ip().is_loopback());
+pub(super) fn serve(listener: TcpListener, workers: WorkerPool) -> io::Result<()> {
+    let (workers, is_private) = (Arc::new(workers), listener.local_addr()?.ip().is_loopback());
     listener.set_nonblocking(true)?;
     tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
         let (listener, room) =
@@ -96,11 +98,11 @@ pub(super) fn serve(listener: TcpListener, desks: Desks) -> io::Result<()> {
                 continue;
             };
             stream.set_nodelay(true).ok();
-            let desks = desks.clone();
+            let workers = workers.clone();
             tokio::spawn(async move {
-                let desks = &*desks;
+                let workers = &*workers;
                 let service = hyper::service::service_fn(|request| async move {
-                    Ok::<_, Infallible>(response(reply(&request, desks, is_private).await))
+                    Ok::<_, Infallible>(response(reply(&request, workers, is_private).await))
                 });
                 let mut builder = http1::Builder::new();
                 builder

@@ -1,20 +1,20 @@
 //! `serve`: the explorer's pages, and the answers that they ask for.
 
 mod board;
-mod desks;
+mod catalogues;
 mod http;
 mod query;
 mod routes;
-mod shelves;
+mod workers;
 
 use std::net::TcpListener;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
-use gamecat::{AnyRules, Error, ErrorKind, Result};
+use gamecat::{Error, ErrorKind, Result, Ruleset};
 
-use self::desks::{Desks, Setting};
+use self::workers::{Setting, WorkerPool};
 use super::context::Context;
 
 /// What each question may take, unless the options say otherwise.
@@ -38,16 +38,17 @@ impl Serve {
     pub(super) fn run(self, context: &mut Context) -> Result<()> {
         let is_rules =
             |path: &PathBuf| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml"));
-        let (rule_files, catalogues): (Vec<_>, Vec<_>) = self.files.into_iter().partition(is_rules);
+        let files = self.files.into_iter().chain(context.catalogues.clone());
+        let (rule_files, catalogues): (Vec<_>, Vec<_>) = files.partition(is_rules);
         context.find_rules(&catalogues);
-        let own = rule_files.iter().map(AnyRules::read).collect::<Result<Vec<_>>>()?;
+        let own = rule_files.iter().map(Ruleset::read).collect::<Result<Vec<_>>>()?;
         let setting = Setting {
             rules: context.named_rules().into_iter().chain(own).collect(),
             catalogues,
             timeout: context.timeout.unwrap_or(TIMEOUT),
             memory: context.max_memory.unwrap_or(MEMORY),
         };
-        let desks = Desks::open(setting, routes::answer)?;
+        let workers = WorkerPool::open(setting, routes::answer)?;
         let (host, port) = (self.host.trim_matches(['[', ']']), self.port);
         let failed = |cause: std::io::Error| {
             let advice = if cause.kind() == std::io::ErrorKind::AddrInUse {
@@ -63,6 +64,6 @@ impl Serve {
         let listener = TcpListener::bind((host, port)).map_err(failed)?;
         context.out.text(&format!("http://{}\n", listener.local_addr().map_err(failed)?))?;
         context.out.flush()?;
-        http::serve(listener, desks).map_err(failed)
+        http::serve(listener, workers).map_err(failed)
     }
 }

@@ -3,7 +3,8 @@
 use std::fmt::Display;
 use std::str::FromStr;
 
-use gamecat::{AnyRules, Cell, Engine, Position, Result, Sink, Table};
+use gamecat::util::{Cell, Sink, Table};
+use gamecat::{Engine, Position, Result, Ruleset};
 use serde_json::Value as Json;
 
 use super::super::cells::bad_input;
@@ -40,12 +41,12 @@ impl Query {
         parsed.map_err(|cause| bad_input(format!("{name}: {cause}")))
     }
 
-    pub(super) fn rules(&self, engine: &Engine) -> Result<AnyRules> {
-        self.get("ruleset").map_or_else(|| Ok(AnyRules::default()), |name| engine.rules(name))
+    pub(super) fn rules(&self, engine: &Engine) -> Result<Ruleset> {
+        self.get("ruleset").map_or_else(|| Ok(Ruleset::default()), |name| engine.rules(name))
     }
 
     pub(super) fn position(&self, engine: &Engine) -> Result<Position> {
-        engine.position(&self.rules(engine)?, self.needed("position")?)
+        engine.named_position(self.needed("position")?, &self.rules(engine)?)
     }
 }
 

@@ -1,20 +1,26 @@
 //! Which question is which, and those that the commands answer too.
 
-use gamecat::{Answer, AnyRules, Cell, Class, Engine, Medium, Picture, Result, Strategy};
+use gamecat::engine::Answer;
+use gamecat::play::Strategy;
+use gamecat::render::Picture;
+use gamecat::rules::Medium;
+use gamecat::util::Cell;
+use gamecat::value::Class;
+use gamecat::{Engine, Result, Ruleset};
 use serde_json::Value as Json;
 
-use super::super::answers::facts_of;
 use super::super::cells::{bad_input, row, shape};
+use super::super::columns::Properties;
 use super::super::positions::Moves;
-use super::desks::Asking;
 use super::query::{Reply, object};
-use super::{board, shelves};
+use super::workers::RouteContext;
+use super::{board, catalogues};
 
 /// Only the most patient desks try for the value of a larger component, unless a catalogue has it.
 const HOPELESS: usize = 42;
 
-pub(super) fn answer(asking: &Asking<'_>) -> Result<Option<Reply>> {
-    let Asking { engine, query, is_quick, .. } = *asking;
+pub(super) fn answer(request: &RouteContext<'_>) -> Result<Option<Reply>> {
+    let RouteContext { engine, query, is_quick, .. } = *request;
     if is_quick && ["value", "moves", "worth", "options", "winner"].contains(&&*query.route) {
         let position = query.position(engine)?;
         if position.components()?.iter().any(|part| part.size() > HOPELESS)
@@ -33,34 +39,35 @@ pub(super) fn answer(asking: &Asking<'_>) -> Result<Option<Reply>> {
         "calc" => {
             return facts(
                 ("expression", query.needed("expression")?),
-                &facts_of(engine, calculated(asking)?)?,
+                &Properties(Engine::FACTS.into()).of_answer(engine, calculated(request)?)?,
                 None,
             )
             .map(Some);
         }
         "moves" => {
-            return Reply::rows(|out| Moves::list(engine, &query.position(engine)?, out)).map(Some);
+            let (position, value) = (query.position(engine)?, Properties(vec!["value"]));
+            return Reply::rows(|out| Moves::list(engine, &position, &value, out)).map(Some);
         }
-        "picture" => return picture(asking).map(Some),
-        "games" => games(asking)?,
+        "picture" => return picture(request).map(Some),
+        "games" => games(request)?,
         "board" => board::board(engine, query)?,
         "worth" => board::worth(engine, &query.position(engine)?)?,
         "options" => board::options(engine, &query.position(engine)?)?,
         "winner" => board::winner(engine, query)?,
         "reply" => board::reply(engine, query)?,
-        "expression" => match calculated(asking)? {
+        "expression" => match calculated(request)? {
             Answer::Value(g) => board::portrait(engine, g)?,
             other => object([("truth", (other == Answer::Truth(true)).into())]),
         },
-        "ranks" => shelves::ranks(engine, &query.position(engine)?)?,
-        "gallery" => shelves::gallery(engine, query)?,
-        "sweep" => shelves::sweep(engine, query)?,
+        "ranks" => catalogues::ranks(engine, &query.position(engine)?)?,
+        "gallery" => catalogues::gallery(engine, query)?,
+        "sweep" => catalogues::sweep(engine, query)?,
         _ => return Ok(Some(Reply::error(404, "there is no such question"))),
     };
     Ok(Some(Reply::json(&json)))
 }
 
-fn calculated(Asking { engine, query, .. }: &Asking<'_>) -> Result<Answer> {
+fn calculated(RouteContext { engine, query, .. }: &RouteContext<'_>) -> Result<Answer> {
     engine.calculate_with(query.needed("expression")?, &mut Default::default())
 }
 
@@ -81,11 +88,11 @@ fn facts((name, text): (&str, &str), facts: &[Cell], last: Option<(&str, Cell)>)
 }
 
 /// A picture to download.
-fn picture(asking: &Asking<'_>) -> Result<Reply> {
-    let Asking { engine, query, .. } = *asking;
+fn picture(request: &RouteContext<'_>) -> Result<Reply> {
+    let RouteContext { engine, query, .. } = *request;
     let value = || match query.get("position") {
         Some(_) => engine.value(&query.position(engine)?).map(|found| found.0),
-        None => match calculated(asking)? {
+        None => match calculated(request)? {
             Answer::Value(g) => Ok(g),
             _ => Err(bad_input("a comparison has no picture")),
         },
@@ -96,7 +103,7 @@ fn picture(asking: &Asking<'_>) -> Result<Reply> {
         "thermograph" => Picture::thermographs(engine.values(), &[value()?]),
         "tree" => Picture::tree(engine.values(), value()?, None),
         "coverage" => {
-            Picture::coverage(engine, shelves::file(engine, query)?, query.needed("sweep")?)
+            Picture::coverage(engine, catalogues::file(engine, query)?, query.needed("sweep")?)
         }
         _ => Err(bad_input("a picture is of a position, plain, thermograph, tree or coverage")),
     }?;
@@ -108,12 +115,12 @@ fn picture(asking: &Asking<'_>) -> Result<Reply> {
 }
 
 /// What there is to choose from.
-fn games(Asking { engine, rules: own, .. }: &Asking<'_>) -> Result<Json> {
+fn games(RouteContext { engine, rules: own, .. }: &RouteContext<'_>) -> Result<Json> {
     let (mut all, mut files) = (own.to_vec(), Vec::new());
-    all.extend_from_slice(AnyRules::built_in());
+    all.extend_from_slice(Ruleset::built_in());
     for catalogue in engine.catalogues() {
         all.extend(catalogue.rulesets()?.iter().flat_map(|name| engine.rules(name)));
-        files.push(shelves::contents(engine, catalogue)?);
+        files.push(catalogues::contents(engine, catalogue)?);
     }
     let mut games = Vec::new();
     for (_, rules) in all

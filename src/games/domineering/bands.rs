@@ -14,10 +14,10 @@ use smallvec::SmallVec;
 
 use super::position::{BitRows, Squares};
 use crate::error::Result;
-use crate::platform::block::{Block, Numbers, Words};
-use crate::platform::memory::Meter;
-use crate::platform::table::WordTable;
 use crate::rules::Estimate;
+use crate::util::block::{Block, Numbers, Words};
+use crate::util::memory::Meter;
+use crate::util::table::WordTable;
 
 /// The most free squares in a band of two rows, of three, and of more. Larger bands cost more to
 /// evaluate than they save.

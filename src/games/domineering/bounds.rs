@@ -6,7 +6,7 @@ use super::bands::Bands;
 use super::position::Squares;
 use super::reserve::Reserve;
 use crate::error::Result;
-use crate::rules::{Bounds, Estimate, Glance, Player, Rest};
+use crate::rules::{Bounds, Estimate, KnownSum, Player, StaticEval};
 
 #[derive(Default)]
 pub(super) struct DominoBounds(Bands);
@@ -18,7 +18,7 @@ impl DominoBounds {
         &self,
         parts: &[Squares],
         player: Player,
-        rest: &dyn Rest<Squares>,
+        rest: &dyn KnownSum<Squares>,
     ) -> Result<Option<Estimate>> {
         let mut total = Estimate::default();
         for part in parts {
@@ -37,23 +37,23 @@ fn reserve(parts: &[Squares], player: Player) -> Option<Reserve> {
 }
 
 impl Bounds<Squares> for DominoBounds {
-    fn glance(
+    fn static_eval(
         &self,
         parts: &[Squares],
         player: Player,
-        rest: &dyn Rest<Squares>,
-    ) -> Result<Option<Glance>> {
-        let (opponent, mut promise) = (player.opponent(), 0);
+        rest: &dyn KnownSum<Squares>,
+    ) -> Result<Option<StaticEval>> {
+        let (opponent, mut score) = (player.opponent(), 0);
         if let Some(own) = self.estimate(parts, player, rest)? {
             if own.wins_first() {
-                return Ok(Some(Glance::Wins(true)));
+                return Ok(Some(StaticEval::Wins(true)));
             }
             if let Some(other) = self.estimate(parts, opponent, rest)? {
                 if other.wins_second() {
-                    return Ok(Some(Glance::Wins(false)));
+                    return Ok(Some(StaticEval::Wins(false)));
                 }
                 // It is the opponent's bound that will have to end the search.
-                promise = own.mean - 2 * other.mean;
+                score = own.mean - 2 * other.mean;
             }
         }
         let (Some(own), Some(other)) = (reserve(parts, player), reserve(parts, opponent)) else {
@@ -62,24 +62,24 @@ impl Bounds<Squares> for DominoBounds {
         // The parts are at most -margin for the opponent, and the rest at most its ceiling.
         let ([least, ceiling], floor) = (rest.ceiling(player), -rest.ceiling(opponent)[1]);
         if ceiling <= other.margin_second().into() {
-            return Ok(Some(Glance::Wins(false)));
+            return Ok(Some(StaticEval::Wins(false)));
         }
         let wins_in_the_rest = least + i64::from(own.margin_second()) > 0;
         if wins_in_the_rest
             || own.margin_first().is_some_and(|margin| floor + i64::from(margin) >= 0)
         {
-            return Ok(Some(Glance::Wins(true)));
+            return Ok(Some(StaticEval::Wins(true)));
         }
-        let counted = 3 * rest.stop(player) + i64::from(own.promise() - other.promise());
-        Ok(Some(Glance::Open(promise + 2 * counted)))
+        let counted = 3 * rest.stop(player) + i64::from(own.score() - other.score());
+        Ok(Some(StaticEval::Open(score + 2 * counted)))
     }
 
     /// Playing the bands out gains about half a move on their means.
-    fn look(
+    fn deep_bound(
         &self,
         parts: &[Squares],
         player: Player,
-        rest: &dyn Rest<Squares>,
+        rest: &dyn KnownSum<Squares>,
     ) -> Result<Option<bool>> {
         for (own, is_first) in [(player, true), (player.opponent(), false)] {
             let (mut total, mut bands) = (rest.estimate(own)?, SmallVec::new());
@@ -96,13 +96,9 @@ impl Bounds<Squares> for DominoBounds {
         Ok(None)
     }
 
-    fn guess(&self, parts: &[Squares], rest: &dyn Rest<Squares>) -> Result<Option<i64>> {
+    fn guess(&self, parts: &[Squares], rest: &dyn KnownSum<Squares>) -> Result<Option<i64>> {
         let [left, right] = Player::BOTH.map(|player| self.estimate(parts, player, rest));
         Ok(left?.zip(right?).map(|(left, right)| (left.mean - right.mean) / 2))
-    }
-
-    fn reach(&self) -> usize {
-        12
     }
 
     fn has_cheap_moves(&self, region: &Squares) -> bool {

@@ -4,11 +4,11 @@ use rustc_hash::FxHashSet;
 
 use super::position::Squares;
 use crate::error::{Result, fail};
-use crate::platform::budget::checkpoint;
-use crate::platform::deeper;
 use crate::rules::grid::board::{BLOCKED, Board, FREE, MAX_SQUARES};
 use crate::rules::{Layout, Player};
-use crate::text::words::quote;
+use crate::util::budget::checkpoint;
+use crate::util::with_stack;
+use crate::util::words::quote;
 
 /// A row of the board is a word, so its shorter side has at most this many squares.
 const MAX_WIDTH: usize = 63;
@@ -120,7 +120,8 @@ impl Plan {
         self.neighbours(wall).any(|next| {
             let found = !self.kept[next]
                 && !std::mem::replace(&mut tried[next], true)
-                && partners[next].is_none_or(|old| deeper(|| self.augment(old, partners, tried)));
+                && partners[next]
+                    .is_none_or(|old| with_stack(|| self.augment(old, partners, tried)));
             partners[next] = if found { Some(wall) } else { partners[next] };
             found
         })
@@ -182,7 +183,7 @@ impl Tiling<'_> {
         checkpoint(8)?;
         let next = |covered: u64, owed: u64| (at + 1, covered >> 1, (owed & !covered) >> 1);
         if kept[at] || covered & 1 == 1 {
-            return deeper(|| self.fill(next(covered, owed), lead));
+            return with_stack(|| self.fill(next(covered, owed), lead));
         }
         let across = (at % columns + 1 < *columns).then_some((1, -1));
         let down = (at + columns < kept.len()).then_some((*columns, 1));
@@ -191,8 +192,8 @@ impl Tiling<'_> {
         for (step, gain) in steps.into_iter().flatten() {
             if !kept[at + step] && covered >> step & 1 == 0 {
                 self.dominoes.push([at, at + step]);
-                ending =
-                    ending.max(deeper(|| self.fill(next(covered | 1 << step, owed), lead + gain))?);
+                ending = ending
+                    .max(with_stack(|| self.fill(next(covered | 1 << step, owed), lead + gain))?);
                 if ending == Ending::Even {
                     return Ok(ending);
                 }
@@ -201,7 +202,7 @@ impl Tiling<'_> {
         }
         if owed & 1 == 0 && !self.plan.is_wall(at) {
             let owed = steps.into_iter().flatten().fold(owed, |owed, (step, _)| owed | 1 << step);
-            ending = ending.max(deeper(|| self.fill(next(covered, owed), lead))?);
+            ending = ending.max(with_stack(|| self.fill(next(covered, owed), lead))?);
         }
         match ending {
             Ending::Stuck => self.dead.insert(front),

@@ -12,5 +12,6 @@ mod position;
 pub(crate) mod reserve;
 mod rules;
 
+#[cfg(test)]
 pub(crate) use position::Squares;
-pub(crate) use rules::Dominoes;
+pub(crate) use rules::Domineering;

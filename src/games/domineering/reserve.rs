@@ -95,7 +95,7 @@ impl Reserve {
     /// A score to order moves by, about 48 to a move. The weights were fitted to the nodes that
     /// boards of 36 to 56 squares need, and no verdict depends on them.
     #[inline]
-    pub(crate) fn promise(self) -> i32 {
+    pub(crate) fn score(self) -> i32 {
         let sure = 25 * self.safe + 42 * self.protective;
         let lone = 15 * self.lone.count + 8 * self.lone.heavy;
         let adjacent = 10 * self.adjacent.count + 3 * self.adjacent.heavy;

@@ -9,12 +9,13 @@ use crate::rules::grid::board::{BLOCKED, FREE, ORTHOGONAL};
 use crate::rules::grid::polyomino::{self, Stem};
 use crate::rules::grid::tile::Tile;
 use crate::rules::{
-    Bounds, Bridge, Fit, Geometry, Layout, Medium, Player, Reductions, Regions, Rules,
+    Bounds, Bridge, Fit, Geometry, Layout, Medium, Player, Reductions, Regions, Rules, Tuning,
+    encode_by_hash,
 };
 
-pub(crate) struct Dominoes;
+pub(crate) struct Domineering;
 
-impl Rules for Dominoes {
+impl Rules for Domineering {
     type Position = Squares;
 
     fn name(&self) -> &str {
@@ -24,6 +25,12 @@ impl Rules for Dominoes {
     fn summary(&self) -> &str {
         "Left places dominoes vertically, and Right horizontally"
     }
+
+    fn example(&self) -> &str {
+        "..#|...|#.."
+    }
+
+    encode_by_hash!();
 
     fn parse(&self, text: &str) -> Result<Squares> {
         text.parse()
@@ -107,12 +114,17 @@ impl Rules for Dominoes {
         Some(Box::new(DominoBounds::default()))
     }
 
+    /// Bands decide most sums long before they fall apart, so large values are seldom worth it.
+    fn tuning(&self) -> Tuning {
+        Tuning { reach: 12, search_steps_per_value_step: 64, ..Tuning::default() }
+    }
+
     fn geometry(&self) -> Option<&dyn Geometry<Squares>> {
         Some(self)
     }
 }
 
-impl Reductions<Squares> for Dominoes {
+impl Reductions<Squares> for Domineering {
     #[inline(always)]
     fn integer(&self, region: &Squares) -> Option<i64> {
         region.integer()
@@ -165,7 +177,7 @@ impl Reductions<Squares> for Dominoes {
     }
 }
 
-impl Geometry<Squares> for Dominoes {
+impl Geometry<Squares> for Domineering {
     fn medium(&self) -> Medium<'_> {
         Medium::Grid { contents: &[FREE], steps: ORTHOGONAL, padding: BLOCKED }
     }

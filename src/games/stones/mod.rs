@@ -2,12 +2,20 @@
 //! the colours negates them. Each has its moves on bitboards, and on bytes for boards that fit none.
 
 mod amazons;
-mod bounds;
 mod clobber;
+mod game;
 mod konane;
 mod nogo;
 mod pieces;
 mod rules;
 
-pub(crate) use pieces::Pieces;
+pub(crate) use amazons::Amazons;
+pub(crate) use clobber::Clobber;
+pub(crate) use konane::Konane;
+pub(crate) use nogo::NoGo;
 pub(crate) use rules::Stones;
+#[cfg(test)]
+pub(crate) use {
+    game::StoneGame,
+    pieces::{Pieces, colours},
+};

@@ -12,22 +12,22 @@ use crate::rules::grid::tile::Tile;
 
 /// Left's pieces and the empty squares, then Right's and the empty squares.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Mat<B>(pub(super) B, pub(super) B);
+pub(crate) struct Planes<B>(pub(super) B, pub(super) B);
 
 /// Always the first variant that the board's dimensions fit, so that equal boards are equal.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Pieces {
-    Tile(Mat<Tile>),
-    Strip(Mat<Strip>),
+    Tile(Planes<Tile>),
+    Strip(Planes<Strip>),
     Board(Box<Board>),
 }
 
 /// Evaluates `fast` for either kind of bitboard, and `general` for a board that fits neither.
 macro_rules! by_size {
-    ($position:expr, $mat:ident => $fast:expr, $board:ident => $general:expr) => {
+    ($position:expr, $planes:ident => $fast:expr, $board:ident => $general:expr) => {
         match $position {
-            &Pieces::Tile($mat) => $fast,
-            &Pieces::Strip($mat) => $fast,
+            &Pieces::Tile($planes) => $fast,
+            &Pieces::Strip($planes) => $fast,
             Pieces::Board($board) => $general,
         }
     };
@@ -35,33 +35,33 @@ macro_rules! by_size {
 pub(super) use by_size;
 
 /// A player's pieces, and then the opponent's.
-pub(super) fn colours(player: Player) -> (u8, u8) {
+pub(crate) fn colours(player: Player) -> (u8, u8) {
     if player == Player::Left { (LEFT, RIGHT) } else { (RIGHT, LEFT) }
 }
 
 /// A bitboard that can carry a position.
-pub(super) trait Carrier: Bitboard {
-    fn position(mat: Mat<Self>) -> Pieces;
+pub(crate) trait StoneBoard: Bitboard {
+    fn position(planes: Planes<Self>) -> Pieces;
     /// Some squares in their own bounding box, whose other squares are empty or else blocked.
-    fn part(mat: Mat<Self>, squares: Self::Bits, pad_empty: bool) -> Pieces;
+    fn part(planes: Planes<Self>, squares: Self::Bits, pad_empty: bool) -> Pieces;
     fn turned(self) -> Self;
     fn mirrors(self) -> [Self::Bits; 4];
 }
 
-impl Carrier for Tile {
+impl StoneBoard for Tile {
     #[inline(always)]
-    fn position(mat: Mat<Self>) -> Pieces {
-        Pieces::Tile(mat)
+    fn position(planes: Planes<Self>) -> Pieces {
+        Pieces::Tile(planes)
     }
 
     #[inline(always)]
-    fn part(mat: Mat<Self>, squares: u64, pad_empty: bool) -> Pieces {
+    fn part(planes: Planes<Self>, squares: u64, pad_empty: bool) -> Pieces {
         let frame = Self::trimmed(squares);
         let shift = squares.leading_zeros().wrapping_sub(frame.bits().leading_zeros());
         let padding = if pad_empty { frame.whole() ^ frame.bits() } else { 0 };
         let plane =
             |plane: Self| frame.with((plane.bits() & squares).wrapping_shl(shift) | padding);
-        Pieces::Tile(Mat(plane(mat.0), plane(mat.1)))
+        Pieces::Tile(Planes(plane(planes.0), plane(planes.1)))
     }
 
     #[inline(always)]
@@ -75,19 +75,19 @@ impl Carrier for Tile {
     }
 }
 
-impl Carrier for Strip {
+impl StoneBoard for Strip {
     #[inline(always)]
-    fn position(mat: Mat<Self>) -> Pieces {
-        Pieces::Strip(mat)
+    fn position(planes: Planes<Self>) -> Pieces {
+        Pieces::Strip(planes)
     }
 
     #[inline]
-    fn part(mat: Mat<Self>, squares: u128, pad_empty: bool) -> Pieces {
-        if !pad_empty && mat.0.is_spanned_by(squares) {
+    fn part(planes: Planes<Self>, squares: u128, pad_empty: bool) -> Pieces {
+        if !pad_empty && planes.0.is_spanned_by(squares) {
             let plane = |plane: Self| plane.with(plane.bits() & squares);
-            return Pieces::Strip(Mat(plane(mat.0), plane(mat.1)));
+            return Pieces::Strip(Planes(plane(planes.0), plane(planes.1)));
         }
-        let (top, first, rows, columns) = mat.0.frame(squares);
+        let (top, first, rows, columns) = planes.0.frame(squares);
         let padding = if pad_empty { !squares } else { 0 };
         let lines = |plane: Self| {
             let lines = plane.lines(plane.bits() & squares | padding).skip(top).take(rows);
@@ -95,10 +95,10 @@ impl Carrier for Strip {
         };
         if Tile::fits(rows, columns) {
             let plane = |plane| Tile::from_lines(rows, columns, lines(plane));
-            Pieces::Tile(Mat(plane(mat.0), plane(mat.1)))
+            Pieces::Tile(Planes(plane(planes.0), plane(planes.1)))
         } else {
             let plane = |plane| Self::from_lines(rows, columns, lines(plane));
-            Pieces::Strip(Mat(plane(mat.0), plane(mat.1)))
+            Pieces::Strip(Planes(plane(planes.0), plane(planes.1)))
         }
     }
 
@@ -122,8 +122,7 @@ fn is_less<T: Bits>((a, b): (T, T), (c, d): (T, T)) -> bool {
     decides & wins > decides & !wins
 }
 
-#[expect(private_bounds, reason = "only its own games look inside")]
-impl<B: Carrier> Mat<B> {
+impl<B: StoneBoard> Planes<B> {
     fn of(board: &Board) -> Self {
         let plane = |piece: u8| {
             let empty = B::empty(board.rows(), board.columns());
@@ -173,8 +172,8 @@ impl<B: Carrier> Mat<B> {
         let (rows, columns) = self.0.dimensions();
         let wide = if rows > columns { Self(self.0.turned(), self.1.turned()) } else { self };
         let (mut kept, mut exchanged) = (wide.planes(), (wide.1.bits(), wide.0.bits()));
-        let mut consider = |mat: Self| {
-            for (left, right) in mat.0.mirrors().into_iter().zip(mat.1.mirrors()) {
+        let mut consider = |planes: Self| {
+            for (left, right) in planes.0.mirrors().into_iter().zip(planes.1.mirrors()) {
                 kept = select_unpredictable(is_less((left, right), kept), (left, right), kept);
                 exchanged = select_unpredictable(
                     is_less((right, left), exchanged),
@@ -216,9 +215,9 @@ pub(super) fn oriented(board: &Board) -> Board {
 impl From<Board> for Pieces {
     fn from(board: Board) -> Self {
         if Tile::fits(board.rows(), board.columns()) {
-            Self::Tile(Mat::of(&board))
+            Self::Tile(Planes::of(&board))
         } else if Strip::fits(board.rows(), board.columns()) {
-            Self::Strip(Mat::of(&board))
+            Self::Strip(Planes::of(&board))
         } else {
             Self::Board(Box::new(board))
         }
@@ -227,14 +226,14 @@ impl From<Board> for Pieces {
 
 impl Pieces {
     pub(crate) fn board(&self) -> Board {
-        by_size!(self, mat => mat.board(), board => (**board).clone())
+        by_size!(self, planes => planes.board(), board => (**board).clone())
     }
 
     #[inline(always)]
     pub(super) fn least(&self, may_exchange: bool) -> (Self, bool) {
         match self {
-            Self::Tile(mat) => {
-                let (least, negated) = mat.least(may_exchange);
+            Self::Tile(planes) => {
+                let (least, negated) = planes.least(may_exchange);
                 (Self::Tile(least), negated)
             }
             _ => self.least_of_large(may_exchange),
@@ -243,8 +242,8 @@ impl Pieces {
 
     #[inline(never)]
     fn least_of_large(&self, may_exchange: bool) -> (Self, bool) {
-        if let Self::Strip(mat) = self {
-            let (least, negated) = mat.least(may_exchange);
+        if let Self::Strip(planes) = self {
+            let (least, negated) = planes.least(may_exchange);
             return (Self::Strip(least), negated);
         }
         let board = self.board();
@@ -254,18 +253,18 @@ impl Pieces {
     }
 
     pub(super) fn negative(&self) -> Self {
-        by_size!(self, mat => Carrier::position(Mat(mat.1, mat.0)), board => recoloured(board).into())
+        by_size!(self, planes => StoneBoard::position(Planes(planes.1, planes.0)), board => recoloured(board).into())
     }
 
     /// The edges of a component's box are never blocked, so its planes show its dimensions.
     #[inline(always)]
     pub(super) fn word(&self) -> Option<u128> {
         match *self {
-            Self::Tile(Mat(left, right)) if left.dimensions().0 <= 5 => {
+            Self::Tile(Planes(left, right)) if left.dimensions().0 <= 5 => {
                 Some(u128::from(left.bits()) << 16 | u128::from(right.bits() >> 24))
             }
             Self::Tile(_) => self.serial().filter(|word| word >> 96 != 0),
-            Self::Strip(Mat(left, right)) => {
+            Self::Strip(Planes(left, right)) => {
                 let (rows, columns) = left.dimensions();
                 let word = (columns as u128) << 88 | left.bits() >> 40 | right.bits() >> 84;
                 (rows * (columns + 1) <= 45).then_some(word)
@@ -277,7 +276,7 @@ impl Pieces {
     /// `docs/format.md` defines it.
     #[inline(always)]
     pub(super) fn serial(&self) -> Option<u128> {
-        let Self::Tile(Mat(left, right)) = self else { return None };
+        let Self::Tile(Planes(left, right)) = self else { return None };
         Some(u128::from(left.bits()) << 64 | u128::from(right.bits()))
     }
 }

@@ -1,26 +1,22 @@
-//! The four games as the engine meets them.
+//! [`Rules`] for any game with stones.
 
-use super::bounds::Scoring;
-use super::pieces::{Carrier, Mat, Pieces, by_size, colours, oriented};
-use super::{amazons, clobber, konane, nogo};
+use std::marker::PhantomData;
+
+use super::game::{MoveOrder, StoneGame};
+use super::pieces::{Pieces, Planes, StoneBoard, by_size, colours, oriented};
 use crate::error::Result;
-use crate::platform::budget::checkpoint;
 use crate::rules::grid::bitboard::{Bitboard, Bits};
-use crate::rules::grid::board::{self, BLOCKED, Board, FREE, LEFT, ORTHOGONAL, RIGHT, STEPS, Step};
+use crate::rules::grid::board::{self, BLOCKED, Board, FREE, LEFT, RIGHT};
 use crate::rules::grid::polyomino::{self, Stem};
 use crate::rules::grid::tile::Tile;
 use crate::rules::{
-    BUILT_IN, Bounds, Fit, Geometry, Layout, Medium, Player, Reductions, Regions, Rules, Shorthand,
-    until_error,
+    Bounds, Fit, Geometry, Layout, Medium, Player, Reductions, Regions, Rules, RulesExt,
+    encode_by_hash, until_error,
 };
+use crate::util::budget::checkpoint;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Stones {
-    Amazons,
-    Clobber,
-    Konane,
-    NoGo,
-}
+/// Plays a [`StoneGame`]. It has all that those games share: notation, symmetries and splitting.
+pub(crate) struct Stones<G>(pub(crate) G);
 
 fn parse(text: &str) -> Result<Board> {
     let read = |square: u8| match square.to_ascii_lowercase() {
@@ -33,181 +29,77 @@ fn parse(text: &str) -> Result<Board> {
     board::checker(text).unwrap_or_else(|| Board::parse(text, read, legend))
 }
 
-impl Stones {
-    /// A component is a set of squares that hold these and are connected by the
-    /// [`steps`](Self::steps), and the [`padding`](Self::padding) fills its bounding box.
-    fn contents(self) -> &'static [u8] {
-        if self == Self::Clobber { &[LEFT, RIGHT] } else { &[FREE, LEFT, RIGHT] }
-    }
-
-    fn steps(self) -> &'static [Step] {
-        if self == Self::Amazons { &STEPS } else { ORTHOGONAL }
-    }
-
-    fn padding(self) -> u8 {
-        if self == Self::Clobber { FREE } else { BLOCKED }
-    }
-
-    fn reach(self) -> usize {
-        match self {
-            Self::Amazons => 8,
-            Self::Clobber => 12,
-            Self::Konane | Self::NoGo => 10,
-        }
-    }
-
-    fn check(self, board: &Board) -> Result<()> {
-        if self == Self::NoGo { nogo::check(board) } else { Ok(()) }
-    }
-
-    /// The moves on a board of any size.
-    pub(crate) fn play(
-        self,
-        board: &Board,
-        player: Player,
-        visit: &mut dyn FnMut(Board) -> Result<()>,
-    ) -> Result<()> {
-        let play = match self {
-            Self::Amazons => amazons::play,
-            Self::Clobber => clobber::play,
-            Self::Konane => konane::play,
-            Self::NoGo => nogo::play,
-        };
-        play(board, colours(player), visit)
-    }
-
+impl<G: StoneGame> Stones<G> {
     /// The components of a board of any size.
     pub(crate) fn split(
-        self,
+        &self,
         board: &Board,
         visit: &mut dyn FnMut(Board) -> Result<()>,
     ) -> Result<()> {
-        let is_live = match self {
-            Self::Amazons => amazons::is_live,
-            Self::Clobber => clobber::is_live,
-            Self::Konane => konane::is_live,
-            Self::NoGo => nogo::is_live,
-        };
-        until_error(
-            |part| if is_live(&part) { visit(part) } else { Ok(()) },
-            |visit| match self {
-                Self::NoGo => nogo::parts(board, &mut |_, part| visit(part)),
-                _ => board.parts(self.steps(), self.contents(), self.padding(), visit),
-            },
-        )
+        let visit = |part| if G::is_live(&part) { visit(part) } else { Ok(()) };
+        until_error(visit, |visit| G::parts(board, visit))
+    }
+
+    /// The squares that belong to components.
+    #[inline(always)]
+    fn inside<B: StoneBoard>(&self, planes: Planes<B>) -> B::Bits {
+        let (left, right) = planes.planes();
+        if G::PADDING == FREE { left ^ right } else { left | right }
     }
 
     #[inline(always)]
-    fn inside<B: Carrier>(self, mat: Mat<B>) -> B::Bits {
-        let (left, right) = mat.planes();
-        if self == Self::Clobber { left ^ right } else { left | right }
-    }
-
-    #[inline(always)]
-    fn moves_on<B: Carrier>(
-        self,
-        mat: Mat<B>,
-        player: Player,
-        visit: &mut dyn FnMut(Pieces) -> Result<()>,
-    ) -> Result<()> {
-        let visit = &mut |after| visit(after);
-        match self {
-            Self::Amazons => amazons::moves(mat, player, visit),
-            Self::Clobber => clobber::moves(mat, player, visit),
-            Self::Konane => konane::moves(mat, player, visit),
-            Self::NoGo => nogo::moves(mat, player, visit),
-        }
-    }
-
-    /// The squares of `rest` that are in one component with `part`.
-    #[inline(always)]
-    fn joined<B: Carrier>(self, mat: Mat<B>, mut part: B::Bits, rest: B::Bits) -> B::Bits {
-        let (board, (left, right)) = (mat.0, mat.planes());
-        loop {
-            let grown = match self {
-                Self::Clobber | Self::Konane => return board.flood(part, rest),
-                Self::Amazons => amazons::spread(board, amazons::spread(board, part) & rest) & rest,
-                Self::NoGo => {
-                    part | board.flood(part & left, left) | board.flood(part & right, right)
-                }
-            };
-            if grown == part || grown == rest {
-                return grown;
-            }
-            part = grown;
-        }
-    }
-
-    #[inline(always)]
-    fn components_of<B: Carrier>(
-        self,
-        mat: Mat<B>,
+    fn components_of<B: StoneBoard>(
+        &self,
+        planes: Planes<B>,
         visit: &mut impl FnMut(Pieces) -> Result<()>,
     ) -> Result<()> {
-        let (board, mut rest, none) = (mat.0, self.inside(mat), B::Bits::NONE);
+        let (board, mut rest, none) = (planes.0, self.inside(planes), B::Bits::NONE);
         while rest != none {
-            let part = self.joined(mat, rest.first(), rest);
+            let part = G::joined(planes, rest.first(), rest);
             rest = rest ^ part;
-            let [left, right, empty] = mat.sides(Player::Left).map(|squares| squares & part);
-            let sides = [[left, right, empty], [right, left, empty]];
-            let is_live = match self {
-                Self::Amazons => empty != none && left | right != none,
-                Self::Clobber => left != none && right != none,
-                Self::Konane => sides.iter().any(|&side| konane::can_jump(board, side)),
-                Self::NoGo => {
-                    empty & board.around(empty) != none
-                        || sides.iter().any(|&side| nogo::legal(board, side) != none)
-                }
-            };
-            if is_live {
-                visit(B::part(mat, part, self == Self::Clobber))?;
+            if G::has_a_move(board, planes.sides(Player::Left).map(|squares| squares & part)) {
+                visit(B::part(planes, part, G::PADDING == FREE))?;
             }
         }
         Ok(())
     }
 }
 
-impl Rules for Stones {
+impl<G: StoneGame> Rules for Stones<G> {
     type Position = Pieces;
 
     fn name(&self) -> &str {
-        match self {
-            Self::Amazons => "amazons",
-            Self::Clobber => "clobber",
-            Self::Konane => "konane",
-            Self::NoGo => "nogo",
-        }
+        G::NAME
     }
 
     fn summary(&self) -> &str {
-        match self {
-            Self::Amazons => {
-                "Move your amazon like a queen, and then burn a square that she could move to"
-            }
-            Self::Clobber => "Move your stone onto an enemy stone beside it",
-            Self::Konane => "Jump your stone over enemy stones in one line, and take them",
-            Self::NoGo => "Place a stone so that every group of either colour keeps a liberty",
-        }
+        G::SUMMARY
     }
+
+    fn example(&self) -> &str {
+        G::EXAMPLE
+    }
+
+    encode_by_hash!();
 
     fn parse(&self, text: &str) -> Result<Pieces> {
         let board = parse(text)?;
-        self.check(&board).map(|()| board.into())
+        G::check(&board).map(|()| board.into())
     }
 
     fn definition(&self) -> Option<&str> {
-        (*self == Self::NoGo).then_some(BUILT_IN)
+        G::DEFINITION
     }
 
     fn doubt(&self, text: &str, _: &Pieces) -> Option<String> {
-        board::doubt_empty(text).filter(|_| *self != Self::NoGo)
+        board::doubt_empty(text).filter(|_| !G::PLACES_STONES)
     }
 
     #[inline(always)]
     fn size(&self, pieces: &Pieces) -> usize {
         by_size!(pieces,
-            mat => self.inside(mat).count() as usize,
-            board => board.squares.iter().filter(|square| self.contents().contains(square)).count()
+            planes => self.inside(planes).count() as usize,
+            board => board.squares.iter().filter(|square| G::CONTENTS.contains(square)).count()
         )
     }
 
@@ -228,7 +120,7 @@ impl Rules for Stones {
         visit: &mut impl FnMut(Pieces) -> Result<()>,
     ) -> Result<()> {
         match pieces {
-            &Pieces::Tile(mat) => self.components_of(mat, visit),
+            &Pieces::Tile(planes) => self.components_of(planes, visit),
             _ => self.components_of_large(pieces, visit),
         }
     }
@@ -262,7 +154,7 @@ impl Rules for Stones {
                     if oriented(&shape) != shape {
                         return Ok(());
                     }
-                    let (mut regions, contents) = (Vec::new(), self.contents());
+                    let (mut regions, contents) = (Vec::new(), G::CONTENTS);
                     for mut code in 0..contents.len().pow(size as u32) {
                         let mut board = shape.clone();
                         for square in board.squares.iter_mut().filter(|square| **square == FREE) {
@@ -270,7 +162,7 @@ impl Rules for Stones {
                             code /= contents.len();
                         }
                         checkpoint(size)?;
-                        if self.check(&board).is_ok() {
+                        if G::check(&board).is_ok() {
                             let parts = self.parts(&board.into())?.into_iter();
                             regions.extend(
                                 parts
@@ -285,7 +177,7 @@ impl Rules for Stones {
                 })
             })
         };
-        Ok(polyomino::stems(size, self.steps(), fit)?.into_iter().map(batch).collect())
+        Ok(polyomino::stems(size, G::STEPS, fit)?.into_iter().map(batch).collect())
     }
 
     #[inline(always)]
@@ -295,11 +187,11 @@ impl Rules for Stones {
 
     fn max_reach(&self, fit: Option<Fit>) -> usize {
         // A narrow box has few shapes, so its limit is set by the ways to fill one.
-        let fillings = |most: u32| most.ilog(self.contents().len() as u32) as usize;
+        let fillings = |most: u32| most.ilog(G::CONTENTS.len() as u32) as usize;
         match fit.map(|fit| fit.short) {
             Some(1) => fillings(1 << 24),
-            Some(2) => fillings(1 << 16).max(self.reach()),
-            _ => self.reach(),
+            Some(2) => fillings(1 << 16).max(G::MAX_REACH),
+            _ => G::MAX_REACH,
         }
     }
 
@@ -309,12 +201,7 @@ impl Rules for Stones {
     }
 
     fn bounds(&self) -> Option<Box<dyn Bounds<Pieces>>> {
-        Some(Box::new(match self {
-            Self::Amazons => Scoring::Territory,
-            Self::Clobber => Scoring::Reserves,
-            Self::NoGo => Scoring::Liberties,
-            Self::Konane => return None,
-        }))
+        G::HAS_SCORE.then(|| Box::new(MoveOrder::<G>(PhantomData)) as _)
     }
 
     fn geometry(&self) -> Option<&dyn Geometry<Pieces>> {
@@ -323,43 +210,42 @@ impl Rules for Stones {
 }
 
 /// These are compiled once, and not for each visitor.
-impl Stones {
+impl<G: StoneGame> Stones<G> {
     #[inline(never)]
     fn each_move(
-        self,
+        &self,
         pieces: &Pieces,
         player: Player,
         visit: &mut dyn FnMut(Pieces) -> Result<()>,
     ) -> Result<()> {
         by_size!(pieces,
-            mat => self.moves_on(mat, player, visit),
-            board => self.play(board, player, &mut |after| visit(Pieces::Board(Box::new(after))))
+            planes => G::moves(planes, player, &mut |after| visit(after)),
+            board => G::moves_on_bytes(board, colours(player), &mut |after| visit(Pieces::Board(Box::new(after))))
         )
     }
 
     #[inline(never)]
     fn components_of_large(
-        self,
+        &self,
         pieces: &Pieces,
         visit: &mut dyn FnMut(Pieces) -> Result<()>,
     ) -> Result<()> {
         match pieces {
-            &Pieces::Strip(mat) => self.components_of(mat, &mut |part| visit(part)),
+            &Pieces::Strip(planes) => self.components_of(planes, &mut |part| visit(part)),
             _ => self.split(&pieces.board(), &mut |part| visit(part.into())),
         }
     }
 }
 
-impl Reductions<Pieces> for Stones {
+impl<G: StoneGame> Reductions<Pieces> for Stones<G> {
     #[inline]
     fn integer(&self, pieces: &Pieces) -> Option<i64> {
-        (*self == Self::Amazons)
-            .then(|| by_size!(pieces, mat => amazons::territory(mat), _board => None))?
+        by_size!(pieces, planes => G::integer(planes), _board => None)
     }
 
     #[inline(always)]
     fn simpler(&self, pieces: &Pieces) -> Option<Pieces> {
-        (*self == Self::NoGo).then(|| by_size!(pieces, mat => nogo::shrunk(mat), _board => None))?
+        by_size!(pieces, planes => G::simpler(planes), _board => None)
     }
 
     #[inline(always)]
@@ -368,9 +254,9 @@ impl Reductions<Pieces> for Stones {
     }
 }
 
-impl Geometry<Pieces> for Stones {
+impl<G: StoneGame> Geometry<Pieces> for Stones<G> {
     fn medium(&self) -> Medium<'_> {
-        Medium::Grid { contents: self.contents(), steps: self.steps(), padding: self.padding() }
+        Medium::Grid { contents: G::CONTENTS, steps: G::STEPS, padding: G::PADDING }
     }
 
     fn layout(&self, pieces: &Pieces) -> Option<Layout> {
@@ -380,19 +266,13 @@ impl Geometry<Pieces> for Stones {
     #[inline]
     fn bitboard(&self, [empty, left, right]: [u64; 3]) -> Option<Pieces> {
         // Mirrored both ways, which keeps the value. A NoGo board has to be checked.
-        let is_sound = *self != Self::NoGo && empty & (left | right) == 0 && left & right == 0;
+        let is_sound = !G::PLACES_STONES && empty & (left | right) == 0 && left & right == 0;
         let plane = |pieces| Tile::empty(8, 8).with(pieces | empty);
-        is_sound.then(|| Pieces::Tile(Mat(plane(left), plane(right))))
+        is_sound.then(|| Pieces::Tile(Planes(plane(left), plane(right))))
     }
 
     fn sites(&self, pieces: &Pieces) -> Option<Vec<(Vec<usize>, Pieces)>> {
-        (*self == Self::NoGo).then(|| {
-            let mut parts = Vec::new();
-            nogo::parts(&pieces.board(), &mut |sites, part| {
-                parts.push((sites.into(), part.into()))
-            });
-            parts
-        })
+        G::sites(&pieces.board())
     }
 
     fn restricted(&self, pieces: &Pieces, keep: &[bool]) -> Option<Pieces> {
@@ -400,6 +280,6 @@ impl Geometry<Pieces> for Stones {
     }
 
     fn search_limits(&self) -> (usize, usize) {
-        (self.reach() + 2, usize::MAX)
+        (G::MAX_REACH + 2, usize::MAX)
     }
 }

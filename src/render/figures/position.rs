@@ -2,9 +2,9 @@
 
 use std::f64::consts::TAU;
 
+use crate::analysis::figures::Diagram;
 use crate::render::scene::{Anchor, FONT, Ink, Label, Mark, Point, Scene};
 use crate::rules::{Layout, column_name};
-use crate::study::figures::Diagram;
 
 const SQUARE: f64 = 28.0;
 const EDGE: f64 = 52.0;

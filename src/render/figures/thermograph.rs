@@ -1,7 +1,7 @@
 //! Thermographs as books draw them: the tax upwards, and greater values to the left.
 
+use crate::analysis::figures::Thermogram;
 use crate::render::scene::{Anchor, FONT, Ink, Label, Mark, Point, Scene};
-use crate::study::figures::Thermogram;
 use crate::value::{Corner, Dyadic};
 
 /// Each number once, with the first tier in which its label has room. Earlier ones choose first.

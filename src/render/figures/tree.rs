@@ -1,8 +1,8 @@
 //! Game trees as books draw them: Left's moves slant to the left, and Right's to the right.
 
 use super::position;
+use crate::analysis::figures::Tree;
 use crate::render::scene::{Anchor, FONT, Ink, Label, Scene};
-use crate::study::figures::Tree;
 
 const LEVEL: f64 = 46.0;
 const GAP: f64 = 9.0;

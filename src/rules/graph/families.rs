@@ -3,7 +3,7 @@
 use super::graph6::check_vertices;
 use crate::error::{Result, error, fail};
 use crate::rules::geometry::Layout;
-use crate::text::words::{advice, quote};
+use crate::util::words::{advice, quote};
 
 pub(super) const FAMILIES: [&str; 16] = [
     "path",

@@ -3,7 +3,7 @@
 
 use super::painted::Edges;
 use crate::error::{Result, fail};
-use crate::text::words::{count, quote};
+use crate::util::words::{count, quote};
 
 const BIAS: u8 = b'?';
 
@@ -57,12 +57,6 @@ pub(super) fn read_sparse(text: &str) -> Result<(usize, Edges, &str)> {
         current += pair[0];
         if other > current {
             current = other;
-        } else if current < vertices && other == current {
-            fail!(
-                Input,
-                "the sparse6 text {} has a loop at vertex {other}",
-                quote(&format!(":{text}"))
-            );
         } else if current < vertices {
             edges.push((other as u16, current as u16));
         }

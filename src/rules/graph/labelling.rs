@@ -8,8 +8,8 @@ use smallvec::{SmallVec, smallvec};
 
 use super::painted::{Graph, Marks, OPEN};
 use crate::error::{Error, Result};
-use crate::platform::budget::checkpoint;
-use crate::platform::{parallel, scatter};
+use crate::util::budget::checkpoint;
+use crate::util::{mix_bits, parallel};
 
 impl Graph {
     /// The graph in which vertex v is called `name(v)`.
@@ -75,7 +75,7 @@ type Colours = SmallVec<[u64; 32]>;
 /// Each vertex's colour, and a total that does not depend on the labels.
 fn refine(graph: &Graph) -> (Colours, u64) {
     let mut colours: Colours =
-        graph.marks.iter().map(|&mark| scatter(u64::from(mark) + 7)).collect();
+        graph.marks.iter().map(|&mark| mix_bits(u64::from(mark) + 7)).collect();
     for _ in 0..3 {
         spread(graph, &mut colours);
     }
@@ -91,7 +91,7 @@ fn spread(graph: &Graph, colours: &mut [u64]) {
         colours[a] = colours[a].wrapping_add(before[b]);
         colours[b] = colours[b].wrapping_add(before[a]);
     }
-    colours.iter_mut().for_each(|colour| *colour = scatter(*colour));
+    colours.iter_mut().for_each(|colour| *colour = mix_bits(*colour));
 }
 
 /// Numbers the vertices breadth first from the least colour, taking neighbours by colour. That

@@ -6,12 +6,12 @@ use canonical_form::Canonize;
 
 use super::graph6::{self, check_vertices};
 use super::labelling::unwind_if_spent;
-use super::notation::edge_ends;
+use super::notation::{as_sparse6, edge_ends};
 use super::painted::Graph;
 use crate::error::{Result, error, fail};
 use crate::rules::geometry::Layout;
 use crate::rules::grid::board::{BLOCKED, FREE, repeated};
-use crate::text::words::quote;
+use crate::util::words::quote;
 
 /// The mark of an arc.
 pub(crate) const ARC: u8 = b'>';
@@ -29,9 +29,9 @@ pub(crate) struct Network {
 
 fn colour(letter: char) -> Option<u8> {
     match letter.to_ascii_uppercase() {
-        'L' | 'X' => Some(b'L'),
+        'L' | 'X' | 'B' => Some(b'L'),
         'R' | 'O' => Some(b'R'),
-        '.' | 'E' => Some(FREE),
+        '.' | 'E' | 'G' => Some(FREE),
         _ => None,
     }
 }
@@ -94,6 +94,12 @@ impl Network {
                 check_vertices(marks.len() + 1)?;
                 Ok((0..).zip(marks).map(|(at, mark)| (at, at + 1, mark)).collect())
             }),
+            _ if let Some(code) = as_sparse6(text.trim()) => match graph6::read_sparse(code)? {
+                (_, edges, "") => Ok(edges.into_iter().map(|(a, b)| (a, b, FREE)).collect()),
+                (.., rest) => {
+                    Err(error!(Input, "{} follows the end of the sparse6 text", quote(rest)))
+                }
+            },
             _ => {
                 let Layout { sites, edges, .. } = text.parse::<Graph>()?.layout();
                 if sites.iter().any(|site| ![FREE, BLOCKED].contains(site)) {
@@ -111,6 +117,23 @@ impl Network {
             }
         };
         Self::checked(text, edges.map(|edges| Self::new(Vec::new(), edges, false)))
+    }
+
+    /// Reads a picture of Hackenbush, whose first vertex is the ground.
+    pub(crate) fn rooted(text: &str) -> Result<Self> {
+        let text = text.trim();
+        if !text.is_empty() && text.chars().all(|letter| "LRBG".contains(letter)) {
+            fail!(
+                Input,
+                "{} could be colours or graph6; write stalk:{text} or g6:{text}",
+                quote(text)
+            );
+        }
+        let mut network = Self::undirected(text)?;
+        if named(text).0 == "edges" && network.edges.first().is_some_and(|edge| edge.0 > 0) {
+            network.edges.iter_mut().for_each(|edge| *edge = (edge.0 - 1, edge.1 - 1, edge.2));
+        }
+        Ok(network)
     }
 
     /// Reads `arcs:1-0,2-0@RLL`, digraph6, or any plain graph, whose edges then go both ways.
@@ -148,7 +171,15 @@ impl Network {
             let needed = count.unwrap_or(
                 arcs.iter().map(|arc| usize::from(arc.0.max(arc.1)) + 1).max().unwrap_or(0),
             );
-            let marks = marks.map_or(Ok(vec![FREE; needed]), |marks| colours(marks, "#"))?;
+            let given = marks.map(|marks| colours(marks, "#")).transpose()?;
+            // Arcs may be numbered from 1. Then 0 is absent, so that the others keep their names.
+            let from_one = count.is_none()
+                && arcs.iter().all(|arc| arc.0.min(arc.1) > 0)
+                && given.as_ref().is_none_or(|marks| marks.len() + 1 == needed);
+            let absent = usize::from(from_one).min(needed);
+            let marks =
+                [vec![BLOCKED; absent], given.unwrap_or_else(|| vec![FREE; needed - absent])]
+                    .concat();
             if check_vertices(marks.len())? < needed
                 || count.is_some_and(|count| count != marks.len())
             {

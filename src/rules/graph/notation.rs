@@ -10,7 +10,7 @@ use super::graph6::{self, MAX_VERTICES, check_vertices};
 use super::painted::{Edges, Graph, MARKS, OPEN};
 use crate::error::{Error, Result, error, fail};
 use crate::rules::grid::board::{Board, FREE, repeated, write_rows};
-use crate::text::words::{count, quote};
+use crate::util::words::{count, quote};
 
 const LEGEND: &str = "a vertex is . (unpainted), L or R (painted), or l or r (open to one player)";
 
@@ -96,6 +96,11 @@ fn painted(mut graph: Graph, colouring: &str) -> Result<Graph> {
     Ok(graph)
 }
 
+/// The sparse6 text without its colon, if that is what this is.
+pub(super) fn as_sparse6(text: &str) -> Option<&str> {
+    text.strip_prefix(">>sparse6<<").unwrap_or(text).strip_prefix(':')
+}
+
 /// The graph6 text, if that is what this is. Lines of nauty's files have no prefix; such a line
 /// is a grid only if it reads as one and not as graph6.
 fn as_graph6(text: &str) -> Option<&str> {
@@ -115,11 +120,14 @@ impl FromStr for Graph {
     fn from_str(text: &str) -> Result<Self> {
         let text = text.trim();
         let place = |cause: Error| cause.at(quote(text));
-        let sparse = text.strip_prefix(">>sparse6<<").unwrap_or(text).strip_prefix(':');
+        let sparse = as_sparse6(text);
         let dense = as_graph6(text).filter(|_| !text.to_lowercase().starts_with("bowtie@"));
         let dense = dense.map(|code| graph6::read(code.trim_start()));
         if let Some(read) = sparse.map(graph6::read_sparse).or(dense) {
             let (vertices, edges, rest) = read?;
+            if let Some((vertex, _)) = edges.iter().find(|edge| edge.0 == edge.1) {
+                fail!(Input, "the sparse6 text {} has a loop at vertex {vertex}", quote(text));
+            }
             let graph = unpainted(vertices, edges);
             return match rest.strip_prefix('@') {
                 Some(colouring) => painted(graph, colouring).map_err(place),

@@ -7,7 +7,7 @@ use smallvec::{SmallVec, smallvec};
 use super::bitboard::{Bitboard, Bits};
 use super::tile::Tile;
 use crate::error::{Result, fail};
-use crate::text::words::{count, quote};
+use crate::util::words::{count, quote};
 
 pub(crate) use super::bitboard::{BLOCKED, FREE};
 

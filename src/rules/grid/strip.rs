@@ -163,7 +163,7 @@ impl Bitboard for Strip {
 #[cfg(test)]
 #[test]
 fn turning_and_spanning_are_as_square_by_square() {
-    let mut random = crate::platform::random::Random::new(1, "strips", 0);
+    let mut random = crate::util::random::Random::new(1, "strips", 0);
     let sizes = (1..64).flat_map(|rows| (1..64).map(move |columns| (rows, columns)));
     for (rows, columns) in sizes.filter(|&(rows, columns)| Strip::fits(rows, columns)) {
         for rarity in [1, 2, 2, 5, 12] {

@@ -1,0 +1,443 @@
+-- Format 3, whole. A new file runs only this. An older file's tables are set aside, and their rows
+-- are copied into these. Comments stand inside the statements, where `.schema` shows them.
+
+CREATE TABLE metadata (
+  -- What this file is. 'digest' names its content, whatever the order of its rows.
+  name  TEXT PRIMARY KEY,
+  value TEXT NOT NULL
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE ruleset (
+  -- One row for each game that has regions here.
+  id             INTEGER PRIMARY KEY,
+  name           TEXT NOT NULL UNIQUE,
+  complete_reach INTEGER NOT NULL DEFAULT 0, -- every region up to this size has its value
+  regions        INTEGER NOT NULL DEFAULT 0,
+  unvalued       INTEGER NOT NULL DEFAULT 0  -- of those, how many have no value yet
+) STRICT;
+
+CREATE TABLE value (
+  -- One row for each canonical form. A value's options and its negative are here too.
+  -- Stops, means and temperatures are dyadic, and these floats hold them exactly.
+  id          INTEGER PRIMARY KEY, -- local to this file; greater than the ids of its options
+  key         BLOB NOT NULL,       -- BLAKE3 of the form: the same in every catalogue
+  negative    INTEGER NOT NULL REFERENCES value (id),
+  birthday    INTEGER NOT NULL,
+  outcome     TEXT NOT NULL,       -- who wins: L, R, N (the first player) or P (the second)
+  class       TEXT NOT NULL,
+  temperature REAL NOT NULL,       -- -1/2^k for a number of denominator 2^k
+  mean        REAL NOT NULL,
+  left_stop   REAL NOT NULL,
+  right_stop  REAL NOT NULL,
+  form        BLOB NOT NULL,       -- the ids of its options, or a number, ups and a nimber
+  text        TEXT                 -- NULL: longer than 200 bytes
+) STRICT;
+
+CREATE INDEX value_by_key ON value (substr(key, 1, 6));
+
+CREATE INDEX value_by_day ON value (birthday) WHERE birthday <= 3;
+
+CREATE TABLE region (
+  -- One row for each class of components under all of its game's symmetries.
+  -- Read it through region_values, which spells the shapes out.
+  key      INTEGER PRIMARY KEY, -- squares * 2^52 + 52 bits of BLAKE3; the next free if taken
+  ruleset  INTEGER NOT NULL REFERENCES ruleset (id),
+  value    INTEGER REFERENCES value (id), -- of the shape as stored. NULL: met in play, not computed
+  squares  INTEGER NOT NULL,    -- free squares, or vertices
+  images   INTEGER NOT NULL,    -- distinct images that keep the value, this one included
+  paired   INTEGER NOT NULL,    -- 1 if as many other images have the negative value
+  shape    ANY NOT NULL,        -- its text; a blob packs '.', '#' and '|' into half bytes
+  checksum INTEGER NOT NULL     -- of the ruleset, the shape and the value's key
+) STRICT;
+
+CREATE TABLE finished (
+  -- The parts of enumerations that are done, so that none is done twice.
+  ruleset INTEGER NOT NULL REFERENCES ruleset (id),
+  scope   TEXT NOT NULL, -- '' for every region, or else the box and the least temperature
+  squares INTEGER NOT NULL,
+  shards  INTEGER NOT NULL,
+  shard   INTEGER NOT NULL,
+  PRIMARY KEY (ruleset, scope, squares, shards, shard)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE census (
+  -- Which sizes have a region of each value, in some orientation. Derived from region.
+  value   INTEGER NOT NULL REFERENCES value (id),
+  ruleset INTEGER NOT NULL REFERENCES ruleset (id),
+  squares INTEGER NOT NULL,
+  PRIMARY KEY (value, ruleset, squares)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE tally (
+  -- Counts of the regions that have a value, so that no report scans them. Derived from region.
+  ruleset         INTEGER NOT NULL REFERENCES ruleset (id),
+  squares         INTEGER NOT NULL,
+  temperature     REAL NOT NULL,
+  by_translation  INTEGER NOT NULL,
+  by_flips        INTEGER NOT NULL,
+  by_full         INTEGER NOT NULL,
+  distinct_values INTEGER NOT NULL,
+  PRIMARY KEY (ruleset, squares, temperature)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE sweep (
+  -- One row for each named set of play-outs.
+  id      INTEGER PRIMARY KEY,
+  name    TEXT NOT NULL UNIQUE,
+  ruleset INTEGER NOT NULL REFERENCES ruleset (id),
+  player  TEXT NOT NULL,   -- 'recorded' for imported games
+  boards  TEXT NOT NULL,   -- separated by spaces; for imported games, a hash of them
+  seed    INTEGER NOT NULL,
+  reach   INTEGER NOT NULL, -- components up to this size were evaluated
+  slip    TEXT NOT NULL    -- the share of moves made at random by the slipping player
+) STRICT;
+
+CREATE TABLE played (
+  -- The games of a sweep that are counted: those numbered from start up to, but not, stop.
+  sweep INTEGER NOT NULL REFERENCES sweep (id),
+  board TEXT NOT NULL,
+  start INTEGER NOT NULL,
+  stop  INTEGER NOT NULL,
+  PRIMARY KEY (sweep, board, start)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE sighting (
+  -- How often a sweep met each component, turned as it occurred. Read it through frequency_order.
+  sweep       INTEGER NOT NULL REFERENCES sweep (id),
+  region      INTEGER NOT NULL REFERENCES region (key),
+  image       ANY NOT NULL,     -- packed like region.shape
+  negated     ANY,              -- NULL if it is worth the region's value. Otherwise it is worth
+                                -- the negative, and this is the shape that stands for its flips
+  occurrences INTEGER NOT NULL,
+  first_half  INTEGER NOT NULL, -- those in games 0, 1, 4, 5, 8, 9... of each board
+  PRIMARY KEY (sweep, region, image)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE position_tally (
+  -- A sweep's positions by the size of their largest component, which is 0 if they have none.
+  sweep     INTEGER NOT NULL REFERENCES sweep (id),
+  largest   INTEGER NOT NULL,
+  positions INTEGER NOT NULL,
+  PRIMARY KEY (sweep, largest)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE sweep_total (
+  -- A sweep's totals under each symmetry. Derived from sighting.
+  sweep       INTEGER NOT NULL REFERENCES sweep (id),
+  symmetry    TEXT NOT NULL,
+  shapes      INTEGER NOT NULL,
+  singletons  INTEGER NOT NULL,
+  components  INTEGER NOT NULL,
+  second_half INTEGER NOT NULL, -- the components in the half of the games that is held out
+  PRIMARY KEY (sweep, symmetry)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE sweep_size (
+  -- Running totals over the sizes that a sweep met. Derived from sighting.
+  sweep    INTEGER NOT NULL REFERENCES sweep (id),
+  symmetry TEXT NOT NULL,
+  squares  INTEGER NOT NULL,
+  seen     INTEGER NOT NULL, -- its shapes up to this size
+  covered  INTEGER NOT NULL, -- their occurrences
+  entries  INTEGER NOT NULL, -- how many of its commonest shapes have as many
+  PRIMARY KEY (sweep, symmetry, squares)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE sweep_order (
+  -- A sweep's three frequency orders side by side, which is quicker to write than a row for each.
+  -- Read it through frequency_order. Derived from sighting.
+  sweep                   INTEGER NOT NULL REFERENCES sweep (id),
+  rank                    INTEGER NOT NULL,
+  translation_region      INTEGER NOT NULL,
+  translation_occurrences INTEGER NOT NULL,
+  translation_covered     INTEGER NOT NULL, -- the occurrences up to this rank
+  translation_half_rank   INTEGER NOT NULL, -- its rank in the first half of the games
+  flips_region            INTEGER,          -- NULL past the end of that order
+  flips_occurrences       INTEGER,
+  flips_covered           INTEGER,
+  flips_half_rank         INTEGER,
+  full_region             INTEGER,
+  full_occurrences        INTEGER,
+  full_covered            INTEGER,
+  full_half_rank          INTEGER,
+  image                   ANY NOT NULL,     -- which sighting of translation_region it is
+  negated                 INTEGER,          -- 1 if it is worth the negative of flips_region
+  PRIMARY KEY (sweep, rank)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE sweep_held_out (
+  -- What the commonest shapes of half of a sweep's games cover in the other half, at each rank
+  -- where that grows. Derived from sighting.
+  sweep     INTEGER NOT NULL REFERENCES sweep (id),
+  symmetry  TEXT NOT NULL,
+  half_rank INTEGER NOT NULL,
+  covered   INTEGER NOT NULL,
+  PRIMARY KEY (sweep, symmetry, half_rank)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE sweep_cross (
+  -- What one sweep's commonest shapes cover in another, at every 32nd rank where that has grown.
+  -- Read it through cross_coverage. Derived from sighting.
+  built_on  INTEGER NOT NULL REFERENCES sweep (id),
+  tested_on INTEGER NOT NULL REFERENCES sweep (id),
+  symmetry  TEXT NOT NULL,
+  entries   INTEGER NOT NULL,
+  covered   INTEGER NOT NULL,
+  PRIMARY KEY (built_on, tested_on, symmetry, entries)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE verdict (
+  -- Who wins a sum, where that took the solver long to prove. Read it through verdicts.
+  ruleset  INTEGER NOT NULL REFERENCES ruleset (id),
+  parts    TEXT NOT NULL,    -- positions, and values in brackets, as `gamecat solve` reads them
+  mover    TEXT NOT NULL CHECK (mover IN ('left', 'right')),
+  wins     INTEGER NOT NULL CHECK (wins IN (0, 1)),
+  prover   TEXT,             -- 'gamecat'. NULL: from a format 2 file, and not yet proved again
+  checksum INTEGER NOT NULL, -- of all the other columns
+  PRIMARY KEY (ruleset, parts, mover)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE rule_sample (
+  -- What a game that is coded outside gamecat did in some of the positions that were evaluated.
+  -- A program of the same name may use this file only if it does the same in all of them.
+  ruleset   INTEGER NOT NULL REFERENCES ruleset (id),
+  position  TEXT NOT NULL,
+  squares   INTEGER NOT NULL,
+  behaviour TEXT NOT NULL, -- a hash of the position's moves, its splits and its normal form
+  PRIMARY KEY (ruleset, position)
+) STRICT, WITHOUT ROWID;
+
+CREATE VIEW symmetry AS
+  -- The three ways to count shapes: as they lie, up to the symmetries that keep a value, or up to
+  -- those that negate it too.
+  SELECT 'translation' AS name UNION SELECT 'flips' UNION SELECT 'full';
+
+CREATE VIEW region_values AS
+  -- Each region with its value. Its transpose, or its other colouring, is worth the negative.
+  SELECT ruleset, shape, squares,
+    CASE WHEN has_rule_file OR shape NOT GLOB '*[^.#|xo]*'
+           THEN (length(shape) + 1) / instr(shape || '|', '|')
+         WHEN ruleset = 'cutcake' THEN CAST(shape AS INTEGER) END AS "rows",
+    CASE WHEN has_rule_file OR shape NOT GLOB '*[^.#|xo]*' THEN instr(shape || '|', '|') - 1
+         WHEN ruleset = 'cutcake' THEN squares / CAST(shape AS INTEGER) END AS "columns",
+    text AS value, outcome, class, temperature, mean, left_stop, right_stop, birthday,
+    region_key AS key, value_id
+  FROM (
+    -- A join here would keep newer versions of SQLite from starting at an index of values.
+    SELECT (SELECT g.name FROM ruleset g WHERE g.id = r.ruleset) AS ruleset,
+      r.ruleset IN (SELECT g.id FROM ruleset g INNER JOIN metadata m ON m.name = 'rules ' || g.name
+        WHERE m.value GLOB 'name = *') AS has_rule_file,
+      r.key AS region_key, r.value AS value_id, r.squares,
+      CASE typeof(r.shape) WHEN 'text' THEN r.shape ELSE rtrim(
+        replace(replace(replace(replace(replace(replace(replace(replace(
+        replace(replace(replace(replace(replace(replace(replace(replace(hex(r.shape),
+          '0', '###'), '1', '##.'), '2', '#.#'), '3', '#..'),
+          '4', '.##'), '5', '.#.'), '6', '..#'), '7', '...'),
+          '8', '##|'), '9', '#.|'), 'A', '.#|'), 'B', '..|'),
+          'C', '#|'), 'D', '.|'), 'E', '|'), 'F', ''),
+        '|') END AS shape
+    FROM region r
+  ) LEFT JOIN value ON value.id = value_id;
+
+CREATE VIEW oriented_values AS
+  -- region_values with a row for each shape up to flips: a region's transpose, or its other
+  -- colouring, has its own row with the negative value, unless it is the same shape.
+  -- That row has the region's key, and no shape if the game is coded outside gamecat.
+  SELECT ruleset, shape, squares,
+    iif(is_transposed, "columns", "rows") AS "rows",
+    iif(is_transposed, "rows", "columns") AS "columns",
+    value, outcome, class, temperature, mean, left_stop, right_stop, birthday, key, value_id
+  FROM (
+    SELECT r.ruleset, turned AND (g.ways % 16 = 0 OR r.ruleset = 'cutcake') AS is_transposed,
+      CASE WHEN NOT turned THEN r.shape
+        WHEN g.ways > 0 THEN (
+          -- The least of its images, each written a square at a time. In way, 1 mirrors the
+          -- columns, 2 the rows, and 4 transposes.
+          WITH RECURSIVE image (way, source, height, width, at, spelt) AS (
+            SELECT column1,
+              replace(replace(replace(r.shape, g.one, '?'), g.other, g.one), '?', g.other),
+              r."rows", r."columns", 0, ''
+            FROM (VALUES (0), (1), (2), (3), (4), (5), (6), (7))
+            WHERE g.ways >> column1 & 1 AND (g.ways < 255 OR column1 < 4 OR r."rows" = r."columns")
+            UNION ALL
+            SELECT way, source, height, width, at + 1,
+              spelt || iif(at % iif(way & 4, height, width) = 0, '|', '') || substr(source,
+                abs(iif(way & 4, at % height, at / width) - iif(way & 2, height - 1, 0))
+                * (width + 1)
+                + abs(iif(way & 4, at / height, at % width) - iif(way & 1, width - 1, 0)) + 1, 1)
+            FROM image WHERE at < height * width
+          )
+
+          SELECT substr(min(spelt), 2) FROM image WHERE at = height * width)
+        WHEN r.ruleset = 'cutcake' THEN r."columns" || 'x' || r."rows"
+        WHEN r.ruleset IN ('col', 'snort', 'node-kayles')
+          THEN replace(replace(replace(r.shape, 'l', '?'), 'r', 'l'), '?', 'r')
+        WHEN r.ruleset IN ('arc-kayles', 'hackenbush', 'digraph-placement')
+          THEN replace(replace(replace(r.shape, 'L', '?'), 'R', 'L'), '?', 'R')
+      END AS shape,
+      r.squares,
+      r."rows", r."columns",
+      v.text AS value, v.outcome, v.class, v.temperature, v.mean, v.left_stop, v.right_stop,
+      v.birthday, r.key, v.id AS value_id
+    FROM region_values r CROSS JOIN region p ON p.key = r.key
+      CROSS JOIN (
+        -- For a game on a grid, a bit for each way that gives the negative, and what is exchanged.
+        -- A rule file's definition ends by saying so.
+        SELECT g.id,
+          CASE WHEN m.value GLOB 'name = *# negated by *' THEN 1 << substr(m.value, -17, 1)
+            WHEN m.value GLOB 'name = *' THEN 0 WHEN g.name = 'domineering' THEN 240
+            WHEN g.name IN ('amazons', 'clobber', 'konane', 'nogo') THEN 255 END AS ways,
+          iif(m.value GLOB 'name = *', substr(m.value, -3, 1), 'x') AS one,
+          iif(m.value GLOB 'name = *', substr(m.value, -2, 1), 'o') AS other
+        FROM ruleset g LEFT JOIN metadata m ON m.name = 'rules ' || g.name
+      ) g ON g.id = p.ruleset
+      CROSS JOIN (SELECT column1 AS turned FROM (VALUES (0), (1)) ORDER BY turned LIMIT 2)
+        ON turned <= p.paired
+      LEFT JOIN value stored ON stored.id = r.value_id
+      LEFT JOIN value v ON v.id = iif(turned, stored.negative, stored.id)
+  );
+
+CREATE VIEW verdicts AS
+  -- Who wins each stored sum, with one player moving first. The winner is NULL for a verdict
+  -- that `gamecat rebuild` has yet to prove again.
+  SELECT g.name AS ruleset, v.parts, v.mover,
+    iif(v.prover IS NULL, NULL, iif(v.wins = (v.mover = 'left'), 'left', 'right')) AS winner,
+    v.prover
+  FROM verdict v INNER JOIN ruleset g ON g.id = v.ruleset;
+
+CREATE VIEW temperature_census AS
+  -- How many shapes of each size have each temperature.
+  SELECT g.name AS ruleset, y.name AS symmetry, t.squares, t.temperature,
+    CASE y.name WHEN 'translation' THEN t.by_translation
+                WHEN 'flips' THEN t.by_flips ELSE t.by_full END AS shapes,
+    t.distinct_values, t.squares <= g.complete_reach AS complete
+  FROM tally t INNER JOIN ruleset g ON g.id = t.ruleset CROSS JOIN symmetry y;
+
+CREATE VIEW value_census AS
+  -- The shapes and values of each size. A value and its negative both count.
+  SELECT ruleset, symmetry, squares, sum(shapes) AS shapes,
+    sum(distinct_values) AS distinct_values, max(temperature) AS highest_temperature, complete
+  FROM temperature_census GROUP BY ruleset, symmetry, squares;
+
+CREATE VIEW day_census AS
+  -- The values born on each day that the file holds whole, and how many of them some region has.
+  SELECT birthday AS day, count(*) AS born, sum(count(*)) OVER (ORDER BY birthday) AS born_by,
+    sum(EXISTS (SELECT 1 FROM census WHERE census.value = v.id)) AS realized
+  FROM value v
+  WHERE birthday <= 3
+    AND birthday <= (SELECT CAST(value AS INTEGER) FROM metadata WHERE name = 'complete_day')
+  GROUP BY birthday;
+
+CREATE VIEW sweep_summary AS
+  -- Each sweep's totals. A singleton is a shape that it met once.
+  SELECT w.name, w.name AS sweep, t.symmetry, g.name AS ruleset, w.player, w.boards,
+    w.seed, w.reach, w.slip,
+    (SELECT coalesce(sum(stop - start), 0) FROM played WHERE sweep = w.id) AS games,
+    (SELECT coalesce(sum(positions), 0) FROM position_tally WHERE sweep = w.id) AS positions,
+    t.components, t.shapes, t.singletons
+  FROM sweep w INNER JOIN ruleset g ON g.id = w.ruleset
+    CROSS JOIN sweep_total t ON t.sweep = w.id;
+
+CREATE VIEW sweep_entries AS
+  -- A step towards the reports: sweep_order with a row for each symmetry, and its shapes spelt out.
+  SELECT *,
+    CASE typeof(packed) WHEN 'text' THEN packed ELSE rtrim(
+      replace(replace(replace(replace(replace(replace(replace(replace(
+      replace(replace(replace(replace(replace(replace(replace(replace(hex(packed),
+        '0', '###'), '1', '##.'), '2', '#.#'), '3', '#..'),
+        '4', '.##'), '5', '.#.'), '6', '..#'), '7', '...'),
+        '8', '##|'), '9', '#.|'), 'A', '.#|'), 'B', '..|'),
+        'C', '#|'), 'D', '.|'), 'E', '|'), 'F', ''),
+      '|') END AS shape
+  FROM (
+    SELECT w.id AS sweep_id, w.name AS sweep, t.symmetry, t.components, t.second_half, o.rank,
+      r.key AS region, r.squares, r.value,
+      CASE WHEN t.symmetry = 'translation' THEN o.image
+           WHEN t.symmetry = 'flips' AND o.negated THEN (
+             SELECT s.negated FROM sighting s
+             WHERE s.sweep = w.id AND s.region = r.key AND s.negated IS NOT NULL)
+           ELSE r.shape END AS packed,
+      CASE t.symmetry WHEN 'flips' THEN o.negated WHEN 'full' THEN 0 ELSE (
+        SELECT s.negated IS NOT NULL FROM sighting s
+        WHERE s.sweep = w.id AND s.region = r.key AND s.image = o.image) END AS negated,
+      CASE t.symmetry WHEN 'flips' THEN flips_occurrences WHEN 'full' THEN full_occurrences
+                      ELSE translation_occurrences END AS occurrences,
+      (SELECT sum(s.first_half) FROM sighting s
+       WHERE s.sweep = w.id AND s.region = r.key AND CASE t.symmetry
+         WHEN 'translation' THEN s.image = o.image
+         WHEN 'flips' THEN (s.negated IS NOT NULL) = o.negated ELSE 1 END) AS first_half,
+      CASE t.symmetry WHEN 'flips' THEN flips_covered WHEN 'full' THEN full_covered
+                      ELSE translation_covered END AS covered,
+      CASE t.symmetry WHEN 'flips' THEN flips_half_rank WHEN 'full' THEN full_half_rank
+                      ELSE translation_half_rank END AS half_rank
+    FROM sweep w CROSS JOIN sweep_total t ON t.sweep = w.id
+      -- The plus keeps the index for a bound that the query itself puts on the rank.
+      CROSS JOIN sweep_order o ON o.sweep = w.id AND +o.rank <= t.shapes
+      LEFT JOIN region r ON r.key = CASE t.symmetry
+        WHEN 'flips' THEN flips_region WHEN 'full' THEN full_region ELSE translation_region END
+  );
+
+CREATE VIEW frequency_order AS
+  -- A sweep's shapes, commonest first. coverage is the share of its components that the shapes up
+  -- to this rank hold. That flatters, since the same games chose them; held_out_coverage is what
+  -- as many shapes, ranked on half of the games, hold of the other half.
+  SELECT f.sweep, f.symmetry, f.rank, f.shape, f.squares, f.occurrences,
+    1.0 * f.occurrences / f.components AS share,
+    1.0 * f.covered / f.components AS coverage,
+    1.0 * coalesce((
+      SELECT h.covered FROM sweep_held_out h
+      WHERE h.sweep = f.sweep_id AND h.symmetry = f.symmetry AND h.half_rank <= f.rank
+      ORDER BY h.half_rank DESC LIMIT 1), 0) / f.second_half AS held_out_coverage,
+    v.text AS value, v.temperature, v.id AS value_id
+  FROM sweep_entries f
+  LEFT JOIN value stored ON stored.id = f.value
+  LEFT JOIN value v ON v.id = CASE WHEN f.negated THEN stored.negative ELSE stored.id END;
+
+CREATE VIEW sweep_reaches AS
+  -- A step towards size_order: what each complete reach holds of each sweep.
+  SELECT w.name AS sweep, c.symmetry, c.squares AS reach,
+    sum(c.shapes) OVER (PARTITION BY w.name, c.symmetry ORDER BY c.squares) AS shapes,
+    (SELECT coalesce(max(z.seen), 0) FROM sweep_size z
+     WHERE z.sweep = w.id AND z.symmetry = c.symmetry AND z.squares <= c.squares) AS seen,
+    (SELECT coalesce(max(z.covered), 0) FROM sweep_size z
+     WHERE z.sweep = w.id AND z.symmetry = c.symmetry AND z.squares <= c.squares) AS covered,
+    (SELECT 1.0 * sum(positions * (largest <= c.squares)) / sum(positions) FROM position_tally
+      WHERE sweep = w.id) AS position_coverage
+  FROM sweep w INNER JOIN ruleset g ON g.id = w.ruleset
+    INNER JOIN value_census c ON c.ruleset = g.name
+  WHERE c.complete;
+
+CREATE VIEW size_order AS
+  -- For each reach to which the file is complete: its shapes, how many of them a sweep met, what
+  -- they cover, and how many entries of the frequency order cover as much.
+  SELECT z.sweep, z.symmetry, z.reach, z.shapes, z.seen,
+    1.0 * z.covered / t.components AS coverage, z.position_coverage,
+    (SELECT coalesce(max(s.entries), 0) FROM sweep_size s
+     WHERE s.sweep = w.id AND s.symmetry = z.symmetry AND s.squares <= z.reach) AS frequency_entries
+  FROM sweep_reaches z CROSS JOIN sweep w ON w.name = z.sweep
+    CROSS JOIN sweep_total t ON t.sweep = w.id AND t.symmetry = z.symmetry
+  WHERE t.shapes > 0;
+
+CREATE VIEW cross_coverage AS
+  -- The share of one sweep's components that another's commonest shapes hold.
+  -- entries runs up to the number of shapes that built_on met.
+  SELECT b.name AS built_on, t.name AS tested_on, y.symmetry, o.rank AS entries,
+    1.0 * CASE WHEN t.id = b.id THEN
+      CASE y.symmetry WHEN 'flips' THEN o.flips_covered WHEN 'full' THEN o.full_covered
+                      ELSE o.translation_covered END
+    ELSE coalesce((
+      SELECT c.covered FROM sweep_cross c
+      WHERE c.built_on = b.id AND c.tested_on = t.id AND c.symmetry = y.symmetry
+        AND c.entries <= o.rank
+      ORDER BY c.entries DESC LIMIT 1), 0) + (
+      SELECT coalesce(sum(s.occurrences), 0) FROM sweep_order e CROSS JOIN sighting s
+      WHERE e.sweep = b.id AND e.rank > o.rank / 32 * 32 AND e.rank <= o.rank AND s.sweep = t.id
+        AND s.region = CASE y.symmetry WHEN 'flips' THEN e.flips_region
+                                       WHEN 'full' THEN e.full_region ELSE e.translation_region END
+        AND CASE y.symmetry WHEN 'translation' THEN s.image = e.image
+                            WHEN 'flips' THEN (s.negated IS NOT NULL) = e.negated ELSE 1 END)
+    END / u.components AS coverage
+  FROM sweep b CROSS JOIN sweep t ON t.ruleset = b.ruleset
+    CROSS JOIN sweep_total y ON y.sweep = b.id
+    CROSS JOIN sweep_total u ON u.sweep = t.id AND u.symmetry = y.symmetry AND u.shapes > 0
+    CROSS JOIN sweep_order o ON o.sweep = b.id AND +o.rank <= y.shapes;

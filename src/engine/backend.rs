@@ -1,0 +1,251 @@
+//! The evaluator, the solver and the players, compiled for one type of rules.
+
+use std::fmt;
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::agents::{DynAgent, TypedAgent};
+use super::dynamic::Position;
+use super::listing::{Listing, TypedListing};
+use crate::error::Result;
+use crate::eval::{Evaluator, sum_of};
+use crate::play::{Agent, Style};
+use crate::rules::{Fit, Player, Rules};
+use crate::solve::{ComponentValues, Lazy, Precision, SearchContext, Solver, Sum, Wanted};
+use crate::store::{Shard, Tablebase, damaged};
+use crate::util::budget::Budget;
+use crate::value::{Id, Values};
+
+/// Where a position's value came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Source {
+    /// Every component was stored, or was waiting to be.
+    Catalogue,
+    /// Some component was computed.
+    Computed,
+}
+
+/// `catalogue` or `computed`.
+impl fmt::Display for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(if *self == Self::Catalogue { "catalogue" } else { "computed" })
+    }
+}
+
+/// How a position's value is to be found.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Method {
+    /// It is computed and remembered. Catalogues are asked wherever that pays.
+    Compute,
+    /// It is one component, and is not remembered, because no later position will need it.
+    ComputeOnce,
+    /// Only a game within an infinitesimal of it is wanted, which is a number only if it is one.
+    Approximate,
+    /// Each component is looked up, and counted as a hit or a miss.
+    LookUp,
+    /// The same, and a component that is missing is computed, and kept if a catalogue grows.
+    LookUpOrCompute,
+    /// Each component is looked up, and nothing is counted.
+    Peek,
+}
+
+/// One ruleset's evaluator, with all that it remembers, and the way to its solver and players.
+pub(crate) trait DynBackend: Send + Sync {
+    /// `None` if the method only looks up, and a component is missing.
+    fn value(&self, position: &Position, method: Method) -> Result<Option<(Id, Source)>>;
+    /// Looks up bitboards, fetching their memory together. False if the game takes no such board.
+    fn probe_boards(&self, boards: &[[u64; 3]], found: &mut [Option<Id>]) -> Result<bool>;
+    /// Reads the catalogues' regions into memory.
+    fn load(&self) -> Result<()>;
+    /// Takes the value of a stored shape on trust.
+    fn learn(&self, shape: &str, value: Id) -> Result<()>;
+    /// How many components it knows the values of.
+    fn count(&self) -> usize;
+    fn list(&self, size: usize, fit: Option<Fit>, shard: Shard) -> Result<Box<dyn Listing + '_>>;
+    fn agent(&self, style: Style) -> Box<dyn DynAgent>;
+    fn solver<'a>(
+        &'a self,
+        values: ComponentValues<'a, Position>,
+    ) -> Result<Box<dyn DynSolver + 'a>>;
+}
+
+impl dyn DynBackend + '_ {
+    /// A position's value, by a method that always gives one.
+    pub(crate) fn compute_by(&self, position: &Position, method: Method) -> Result<Id> {
+        Ok(self.value(position, method)?.expect("this method computes").0)
+    }
+
+    pub(crate) fn compute(&self, position: &Position) -> Result<Id> {
+        self.compute_by(position, Method::Compute)
+    }
+}
+
+/// A sum of some values and some positions.
+pub(crate) type Terms = (Vec<Id>, Vec<Position>);
+
+pub(crate) trait DynSolver: Sync {
+    fn wins(&self, sum: &Terms, player: Player) -> Result<bool>;
+    /// The indexes in `options` of the moves that win for `player`.
+    fn winning(&self, options: &[Terms], player: Player, wanted: Wanted) -> Result<Vec<usize>>;
+    /// The value that this solver would put in place of a component.
+    fn component_value(&self, component: &Position) -> Result<Option<Id>>;
+    fn nodes(&self) -> u64;
+}
+
+/// Hides the type of a position.
+pub(super) type Wrap<P> = Arc<dyn Fn(P) -> Position + Send + Sync>;
+
+pub(super) struct Backend<R: Rules> {
+    context: Arc<SearchContext<R>>,
+    wrap: Wrap<R::Position>,
+}
+
+impl<R: Rules> Backend<R> {
+    pub(super) fn start(
+        rules: Arc<R>,
+        values: &Values,
+        tablebase: Option<Tablebase>,
+        wrap: Wrap<R::Position>,
+    ) -> Result<Arc<dyn DynBackend>> {
+        Ok(Arc::new(Self {
+            context: SearchContext::new(Evaluator::new(rules, values, tablebase)?),
+            wrap,
+        }))
+    }
+
+    fn budget(&self) -> &Budget {
+        &self.context.evaluator.arena().budget
+    }
+
+    fn sum(&self, position: &R::Position, method: Method) -> Result<Option<(Id, Source)>> {
+        let (evaluator, mut source) = (&*self.context.evaluator, Source::Catalogue);
+        let sum = sum_of((evaluator.rules(), evaluator.arena()), position, |component| {
+            let stored =
+                if method == Method::Compute { None } else { evaluator.probe(component)? };
+            let computes =
+                stored.is_none() && matches!(method, Method::Compute | Method::LookUpOrCompute);
+            if let (Some(lookup), Method::LookUp | Method::LookUpOrCompute) =
+                (&evaluator.lookup, method)
+            {
+                lookup.tablebase.count(stored.is_some(), computes);
+            }
+            if !computes {
+                return Ok(stored);
+            }
+            source = Source::Computed;
+            let g = Lazy::new(&self.context).component(component, Precision::Exact)?;
+            if method == Method::LookUpOrCompute {
+                evaluator.keep(component, g)?;
+            }
+            Ok(Some(g))
+        })?;
+        Ok(sum.map(|g| (g, source)))
+    }
+}
+
+impl<R: Rules> DynBackend for Backend<R> {
+    fn value(&self, position: &Position, method: Method) -> Result<Option<(Id, Source)>> {
+        let (position, computed) = (position.inner(), |g| Some((g, Source::Computed)));
+        self.budget().watch(|| match method {
+            Method::ComputeOnce => self.context.evaluator.component_once(position).map(computed),
+            Method::Approximate => Lazy::new(&self.context).rough(position).map(computed),
+            _ => self.sum(position, method),
+        })
+    }
+
+    fn probe_boards(&self, boards: &[[u64; 3]], found: &mut [Option<Id>]) -> Result<bool> {
+        let evaluator = &*self.context.evaluator;
+        let (rules, arena, mut waiting) =
+            (evaluator.rules(), evaluator.arena(), SmallVec::<[_; 32]>::new());
+        let (Some(geometry), Some(lookup)) = (rules.geometry(), &evaluator.lookup) else {
+            return Ok(false);
+        };
+        for (at, &board) in boards.iter().enumerate() {
+            let Some(board) = geometry.bitboard(board) else { return Ok(false) };
+            found[at] = Some(Id::ZERO);
+            rules.components(&board, &mut |component| {
+                let (normal, negated) = rules.normalize(&component)?;
+                if let Some(serial) = rules.serial(&normal).filter(|_| boards.len() > 1) {
+                    lookup.tablebase.prefetch(rules.size(&normal), serial);
+                }
+                waiting.push((at, normal, negated));
+                Ok(())
+            })?;
+        }
+        for (at, normal, negated) in waiting {
+            if let Some(sum) = found[at] {
+                let g = lookup.probe(rules, arena, &normal)?;
+                found[at] = g.map(|g| arena.add(sum, g.negated_if(negated))).transpose()?;
+            }
+        }
+        Ok(true)
+    }
+
+    fn load(&self) -> Result<()> {
+        let evaluator = &self.context.evaluator;
+        evaluator.lookup.as_ref().map_or(Ok(()), |lookup| lookup.load_all(evaluator.rules()))
+    }
+
+    fn learn(&self, shape: &str, value: Id) -> Result<()> {
+        let evaluator = &self.context.evaluator;
+        evaluator.learn(&evaluator.rules().parse(shape).map_err(damaged)?, value)
+    }
+
+    fn count(&self) -> usize {
+        self.context.evaluator.count()
+    }
+
+    fn list(&self, size: usize, fit: Option<Fit>, shard: Shard) -> Result<Box<dyn Listing + '_>> {
+        Ok(Box::new(TypedListing::new(&self.context.evaluator, size, fit, shard)?))
+    }
+
+    fn agent(&self, style: Style) -> Box<dyn DynAgent> {
+        Box::new(TypedAgent(Agent::new(self.context.clone(), style), self.wrap.clone()))
+    }
+
+    fn solver<'a>(
+        &'a self,
+        values: ComponentValues<'a, Position>,
+    ) -> Result<Box<dyn DynSolver + 'a>> {
+        Ok(Box::new(Solver::new(
+            &self.context,
+            values.for_positions(|own: &R::Position| (self.wrap)(own.clone())),
+        )?))
+    }
+}
+
+fn gather<R: Rules>(
+    solver: &Solver<'_, R>,
+    (known, positions): &Terms,
+) -> Result<Sum<R::Position>> {
+    let mut sum = Sum::zero();
+    known.iter().try_for_each(|&g| sum.set_apart(solver.arena(), g))?;
+    for position in positions {
+        solver.arena().budget.step_by(position.size())?;
+        solver.include(&mut sum, position.inner())?;
+    }
+    Ok(sum)
+}
+
+impl<R: Rules> DynSolver for Solver<'_, R> {
+    fn wins(&self, sum: &Terms, player: Player) -> Result<bool> {
+        self.arena().budget.watch(|| Solver::wins(self, &gather(self, sum)?, player))
+    }
+
+    fn winning(&self, options: &[Terms], player: Player, wanted: Wanted) -> Result<Vec<usize>> {
+        self.arena().budget.watch(|| {
+            let sums = options.iter().map(|sum| gather(self, sum)).collect::<Result<Vec<_>>>()?;
+            Solver::winning(self, &sums, player, wanted)
+        })
+    }
+
+    fn component_value(&self, component: &Position) -> Result<Option<Id>> {
+        Solver::component_value(self, component.inner(), Precision::Exact)
+    }
+
+    fn nodes(&self) -> u64 {
+        Solver::nodes(self)
+    }
+}

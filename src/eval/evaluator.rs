@@ -1,0 +1,378 @@
+//! The recursion from a position's moves to its canonical form.
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::cache::ValueCache;
+use super::lookup::Lookup;
+use crate::error::Result;
+use crate::rules::{Player, Reductions, Rules, RulesExt, Tuning};
+use crate::store::Tablebase;
+use crate::util::budget::steps;
+use crate::util::memo::heap_size;
+use crate::util::parallel::{self, InProgress};
+use crate::util::with_stack;
+use crate::value::{Arena, Id, Options, Values};
+
+/// Above this size, what a pack has is not copied to the memo, which then stays in the cache.
+pub(crate) const COPIED_SIZE: usize = 11;
+
+/// Lookups wait in a queue of this length while their memory is fetched.
+const QUEUE: usize = 24;
+
+/// Computes the values of one ruleset's positions, and remembers every component that it meets.
+/// It can be shared between threads, and spreads a large position over the current rayon pool.
+pub(crate) struct Evaluator<R: Rules> {
+    rules: Arc<R>,
+    values: Values,
+    known: ValueCache<R::Position>,
+    pub(crate) lookup: Option<Lookup<R::Position>>,
+    pub(crate) tuning: Tuning,
+    busy: InProgress,
+}
+
+/// The sum of a position's components, if `value` gives one for each.
+#[inline(always)]
+pub(crate) fn sum_of<R: Rules>(
+    (rules, arena): (&R, &Arena),
+    position: &R::Position,
+    mut value: impl FnMut(&R::Position) -> Result<Option<Id>>,
+) -> Result<Option<Id>> {
+    let mut sum = Some(Id::ZERO);
+    rules.components(position, &mut |component| {
+        if let Some(so_far) = sum {
+            sum = value(&component)?.map(|g| arena.add(so_far, g)).transpose()?;
+        }
+        Ok(())
+    })?;
+    Ok(sum)
+}
+
+/// A component of an option, waiting for its value.
+struct Queued<P> {
+    form: P,
+    negated: bool,
+    /// Its option's place in the list of options.
+    option: u32,
+}
+
+impl<R: Rules> Evaluator<R> {
+    /// With a `tablebase`, it looks there for components at every depth, where that pays.
+    pub(crate) fn new(
+        rules: Arc<R>,
+        values: &Values,
+        tablebase: Option<Tablebase>,
+    ) -> Result<Self> {
+        let (known, busy) = (ValueCache::evicting(values.arena()), InProgress::new());
+        let lookup =
+            tablebase.map(|tablebase| Lookup::new(tablebase, values.arena())).transpose()?;
+        Ok(Self { tuning: rules.tuning(), rules, values: values.clone(), known, lookup, busy })
+    }
+
+    #[inline(always)]
+    pub(crate) fn rules(&self) -> &R {
+        &self.rules
+    }
+
+    /// How many components it knows the values of.
+    pub(crate) fn count(&self) -> usize {
+        self.known.len()
+    }
+
+    #[inline(always)]
+    fn word(&self, form: &R::Position) -> Option<u128> {
+        self.rules.reductions().word(form)
+    }
+
+    #[inline(always)]
+    pub(crate) fn recall(&self, form: &R::Position) -> Option<Id> {
+        self.known.get(self.word(form), form)
+    }
+
+    /// Starts fetching the memory that holds a form's value.
+    #[inline(always)]
+    fn prefetch(&self, form: &R::Position) {
+        self.known.prefetch(self.word(form));
+        if let Some(Lookup { tablebase, .. }) = &self.lookup
+            && let size = self.rules.size(form)
+            && size > COPIED_SIZE
+            && tablebase.is_complete(size)
+            && !self.rules.reductions().has_costly_forms()
+            && let Some(serial) = self.rules.serial(form)
+        {
+            tablebase.prefetch(size, serial);
+        }
+    }
+
+    pub(crate) fn remember(&self, form: &R::Position, value: Id) -> Result<()> {
+        self.known.insert(self.word(form), form, value)
+    }
+
+    /// What a component goes by among the busy ones.
+    pub(crate) fn hash(&self, form: &R::Position) -> u64 {
+        self.word(form).map_or_else(|| parallel::hash_of(form), |word| parallel::hash_of(&word))
+    }
+
+    #[inline(always)]
+    pub(crate) fn arena(&self) -> &Arena {
+        self.values.arena()
+    }
+
+    /// The value of a component, found on this thread alone.
+    #[inline]
+    pub(crate) fn part_alone(&self, component: &R::Position) -> Result<Id> {
+        let (form, negated) = self.rules.memo_form(component)?;
+        Ok(self.recall_or_compute(&form, false)?.negated_if(negated))
+    }
+
+    pub(crate) fn component(&self, component: &R::Position) -> Result<Id> {
+        let (form, negated) = self.rules.memo_form(component)?;
+        let value = match self.recall(&form) {
+            Some(value) => value,
+            None if self.is_worth_sharing(&form) => self.compute_together(&form)?,
+            None => self.compute(&form, false)?,
+        };
+        Ok(value.negated_if(negated))
+    }
+
+    /// Whether a pack has every region of this size.
+    #[inline(always)]
+    pub(crate) fn is_in_a_pack(&self, size: usize) -> bool {
+        self.lookup.as_ref().is_some_and(|lookup| lookup.tablebase.is_complete(size))
+    }
+
+    /// A component's value in the catalogues, whatever it costs to ask.
+    #[inline(always)]
+    pub(crate) fn probe(&self, component: &R::Position) -> Result<Option<Id>> {
+        let Some(lookup) = &self.lookup else { return Ok(None) };
+        let (normal, negated) = self.rules.normalize(component)?;
+        Ok(lookup.probe(self.rules(), self.arena(), &normal)?.map(|g| g.negated_if(negated)))
+    }
+
+    /// A component's value in the catalogues, if it is there and asking is likely to save work.
+    #[inline(always)]
+    pub(crate) fn stored(&self, component: &R::Position) -> Result<Option<Id>> {
+        match &self.lookup {
+            Some(lookup) if lookup.is_worth_probing(self.rules.size(component)) => {
+                self.probe_apart(component)
+            }
+            _ => Ok(None),
+        }
+    }
+
+    /// [`probe`](Self::probe), kept out of the callers' hot loops.
+    #[inline(never)]
+    fn probe_apart(&self, component: &R::Position) -> Result<Option<Id>> {
+        self.probe(component)
+    }
+
+    /// Records the work that a component has caused, which earns its size further probes.
+    #[inline(always)]
+    pub(crate) fn record_cost(&self, component: &R::Position, steps: u64) {
+        self.lookup.as_ref().inspect(|lookup| lookup.earn(self.rules.size(component), steps));
+    }
+
+    /// Gives a component's value to the catalogue that grows, if there is one.
+    pub(crate) fn keep(&self, component: &R::Position, g: Id) -> Result<()> {
+        self.lookup.as_ref().map_or(Ok(()), |lookup| lookup.keep(self.rules(), component, g))
+    }
+
+    fn is_worth_sharing(&self, form: &R::Position) -> bool {
+        self.rules.size(form) >= self.tuning.parallel_value_size
+            && self.rules.reductions().nimber(form).is_none()
+            && !self.is_in_a_pack(self.rules.size(form))
+            && parallel::has_helpers()
+    }
+
+    /// The value of a component that no later position will need, so that it is not remembered.
+    pub(crate) fn component_once(&self, component: &R::Position) -> Result<Id> {
+        self.recall(component).map_or_else(|| self.reduce_or_play(component, false), Ok)
+    }
+
+    /// Takes a component's value on trust.
+    pub(crate) fn learn(&self, component: &R::Position, value: Id) -> Result<()> {
+        let (form, negated) = self.rules.memo_form(component)?;
+        self.remember(&form, value.negated_if(negated))
+    }
+
+    /// Every thread starts at the root. Each puts off the components that another is inside, so
+    /// they part ways, and the memo brings their results together.
+    pub(crate) fn compute_together(&self, form: &R::Position) -> Result<Id> {
+        parallel::race(&|| self.compute(form, true))
+    }
+
+    /// The value of a form that is not in the cache.
+    #[inline(never)]
+    fn compute(&self, form: &R::Position, shared: bool) -> Result<Id> {
+        let value = match self.stored(form)? {
+            Some(g)
+                if self.rules.size(form) > COPIED_SIZE
+                    && self.is_in_a_pack(self.rules.size(form)) =>
+            {
+                return Ok(g);
+            }
+            Some(g) => g,
+            None => {
+                let (before, g) = (steps(), self.play(form, shared)?);
+                self.record_cost(form, steps() - before);
+                g
+            }
+        };
+        self.remember(form, value).map(|()| value)
+    }
+
+    #[inline(always)]
+    fn play(&self, form: &R::Position, shared: bool) -> Result<Id> {
+        let shared = shared && self.rules.size(form) >= self.tuning.parallel_value_size * 2 / 3;
+        if shared {
+            self.busy.mark(self.hash(form));
+        }
+        with_stack(|| self.reduce_or_play(form, shared))
+    }
+
+    #[inline(always)]
+    fn recall_or_compute(&self, form: &R::Position, shared: bool) -> Result<Id> {
+        self.recall(form).map_or_else(|| self.compute(form, shared), Ok)
+    }
+
+    fn reduce_or_play(&self, component: &R::Position, shared: bool) -> Result<Id> {
+        if let Some(integer) = self.rules.reductions().integer(component) {
+            return self.arena().integer(integer);
+        }
+        if let Some(nimber) = self.rules.reductions().nimber(component) {
+            return self.arena().nimber(nimber);
+        }
+        if let Some(value) = self.split_at_a_bridge(component, shared)? {
+            return Ok(value);
+        }
+        let mut lists = [Options::new(), Options::new()];
+        if self.rules.reductions().is_impartial(component) {
+            self.options(component, Player::Left, shared, &mut lists[0])?;
+            self.arena().budget.step_by(4 * lists[0].len())?;
+            return self.arena().mex(&lists[0]);
+        }
+        for (player, list) in Player::BOTH.into_iter().zip(&mut lists) {
+            self.options(component, player, shared, list)?;
+        }
+        self.arena().budget.step_by(4 * (lists[0].len() + lists[1].len()))?;
+        self.arena().simplify(&mut lists)
+    }
+
+    fn split_at_a_bridge(&self, component: &R::Position, shared: bool) -> Result<Option<Id>> {
+        let value = |(form, negated): &(R::Position, bool)| {
+            self.recall_or_compute(form, shared).map(|value| value.negated_if(*negated))
+        };
+        let (rules, mut found) = (self.rules(), None);
+        let form =
+            |part: &R::Position| rules.memo_form(part).inspect(|form| self.prefetch(&form.0));
+        rules.reductions().bridges(component, &mut |bridge| {
+            if self.word(component).is_none() {
+                self.arena().budget.step_by(rules.size(component))?;
+            }
+            let with = [form(&bridge.with[0])?, form(&bridge.with[1])?];
+            // The smaller side is the quicker to look up, and the likelier to do without the square.
+            let smaller = usize::from(rules.size(&bridge.with[1]) < rules.size(&bridge.with[0]));
+            for side in [smaller, 1 - smaller] {
+                let alone = bridge.without[side]
+                    .as_ref()
+                    .map_or(Ok(Id::ZERO), |part| value(&rules.memo_form(part)?))?;
+                if alone == value(&with[side])? {
+                    found = Some(self.arena().add(alone, value(&with[1 - side])?)?);
+                    break;
+                }
+            }
+            Ok(found.is_some())
+        })?;
+        Ok(found)
+    }
+
+    /// Fills `list` with the values of a player's options, negated for Right.
+    fn options(
+        &self,
+        component: &R::Position,
+        player: Player,
+        shared: bool,
+        list: &mut Options,
+    ) -> Result<()> {
+        let arena = self.arena();
+        let flip = player == Player::Right;
+        let mut queue: SmallVec<[Queued<R::Position>; 32]> = SmallVec::new();
+        let mut put_off = Vec::new();
+        let rules = self.rules();
+        let costly = rules.reductions().has_costly_forms();
+        // Each option of a large position is work, even if its value is known.
+        let weight = if self.word(component).is_some() { 0 } else { heap_size(component) };
+        rules.needed_moves(component, player, &mut |after| {
+            let option = list.len() as u32;
+            list.push(Id::ZERO);
+            if weight > 0 {
+                arena.budget.step_by(weight / 8)?;
+            }
+            rules.components(&after, &mut |part| {
+                let (form, negated) =
+                    if costly { (part, false) } else { rules.memo_form(&part)? };
+                self.prefetch(&form);
+                queue.push(Queued { form, negated: negated ^ flip, option });
+                Ok(())
+            })?;
+            if queue.len() >= QUEUE || (costly && !queue.is_empty()) {
+                self.resolve(&mut queue, shared, list, &mut put_off)?;
+            }
+            Ok(())
+        })?;
+        self.resolve(&mut queue, shared, list, &mut put_off)?;
+        for part in put_off {
+            let value = self.recall_or_compute(&part.form, shared)?.negated_if(part.negated);
+            let sum = &mut list[part.option as usize];
+            *sum = arena.add(*sum, value)?;
+        }
+        Ok(())
+    }
+
+    /// Adds each queued part to its option, unless another thread is still computing it.
+    fn resolve(
+        &self,
+        queue: &mut SmallVec<[Queued<R::Position>; 32]>,
+        shared: bool,
+        list: &mut [Id],
+        put_off: &mut Vec<Queued<R::Position>>,
+    ) -> Result<()> {
+        let arena = self.arena();
+        for part in queue.iter() {
+            let value = match self.recall(&part.form) {
+                Some(value) => value,
+                None => match self.resolve_miss(part, shared, put_off)? {
+                    Some(value) => value,
+                    None => continue,
+                },
+            };
+            let sum = &mut list[part.option as usize];
+            *sum = arena.add(*sum, value.negated_if(part.negated))?;
+        }
+        queue.clear();
+        Ok(())
+    }
+
+    fn resolve_miss(
+        &self,
+        part: &Queued<R::Position>,
+        shared: bool,
+        put_off: &mut Vec<Queued<R::Position>>,
+    ) -> Result<Option<Id>> {
+        self.arena().budget.step_by(self.rules.size(&part.form))?;
+        let costly = self.rules.reductions().has_costly_forms();
+        let (form, negated) =
+            if costly { self.rules.memo_form(&part.form)? } else { (part.form.clone(), false) };
+        let known = if costly { self.recall(&form) } else { None };
+        if known.is_none() && shared && self.busy.contains(self.hash(&form)) {
+            put_off.push(Queued { form, negated: part.negated ^ negated, option: part.option });
+            return Ok(None);
+        }
+        let value = known.map_or_else(|| self.compute(&form, shared), Ok)?.negated_if(negated);
+        if costly {
+            self.remember(&part.form, value)?;
+        }
+        Ok(Some(value))
+    }
+}

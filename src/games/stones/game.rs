@@ -1,0 +1,129 @@
+//! What one game with stones must say. The rest is the same for them all.
+
+use std::marker::PhantomData;
+
+use super::pieces::{Pieces, Planes, StoneBoard, by_size};
+use crate::error::Result;
+use crate::rules::grid::bitboard::Bits;
+use crate::rules::grid::board::{BLOCKED, Board, FREE, LEFT, ORTHOGONAL, RIGHT, Step};
+use crate::rules::{Bounds, KnownSum, Player, StaticEval};
+
+/// A player's pieces, her opponent's, and the empty squares.
+pub(crate) type Sides<B> = [<B as crate::rules::grid::bitboard::Bitboard>::Bits; 3];
+
+/// A game has each method twice: on bitboards, and on bytes for boards that fit no bitboard.
+pub(crate) trait StoneGame: Send + Sync + 'static {
+    const NAME: &str;
+    const SUMMARY: &str;
+    const EXAMPLE: &str;
+    /// What catalogues store as its rules. The games of format 1 have nothing.
+    const DEFINITION: Option<&str> = None;
+    /// The largest size that enumeration accepts.
+    const MAX_REACH: usize;
+    /// A component is a set of squares that hold these, and are connected by the `STEPS`.
+    const CONTENTS: &[u8] = &[FREE, LEFT, RIGHT];
+    const STEPS: &[Step] = ORTHOGONAL;
+    /// What fills the rest of a component's bounding box.
+    const PADDING: u8 = BLOCKED;
+    /// Whether play starts from an empty board, and not every arrangement of stones is legal.
+    const PLACES_STONES: bool = false;
+    /// Whether it gives a [`score`](Self::score).
+    const HAS_SCORE: bool = true;
+
+    fn moves<B: StoneBoard>(
+        planes: Planes<B>,
+        player: Player,
+        visit: &mut impl FnMut(Pieces) -> Result<()>,
+    ) -> Result<()>;
+
+    /// The same moves, given the characters of the mover's pieces and of her opponent's.
+    fn moves_on_bytes(
+        board: &Board,
+        colours: (u8, u8),
+        visit: &mut dyn FnMut(Board) -> Result<()>,
+    ) -> Result<()>;
+
+    /// Whether either player can move in a component.
+    fn has_a_move<B: StoneBoard>(board: B, sides: Sides<B>) -> bool;
+
+    /// The same on bytes.
+    fn is_live(board: &Board) -> bool;
+
+    /// The squares of `rest` that are in one component with `part`.
+    #[inline(always)]
+    fn joined<B: StoneBoard>(planes: Planes<B>, part: B::Bits, rest: B::Bits) -> B::Bits {
+        planes.0.flood(part, rest)
+    }
+
+    /// Passes `visit` the components of a board of bytes, live or not.
+    fn parts(board: &Board, visit: &mut dyn FnMut(Board)) {
+        board.parts(Self::STEPS, Self::CONTENTS, Self::PADDING, visit);
+    }
+
+    /// See [`Geometry::sites`](crate::rules::Geometry::sites).
+    fn sites(_board: &Board) -> Option<Vec<(Vec<usize>, Pieces)>> {
+        None
+    }
+
+    /// Refuses a position that the rules do not allow.
+    fn check(_board: &Board) -> Result<()> {
+        Ok(())
+    }
+
+    /// See [`Reductions::integer`](crate::rules::Reductions::integer).
+    #[inline(always)]
+    fn integer<B: StoneBoard>(_planes: Planes<B>) -> Option<i64> {
+        None
+    }
+
+    /// See [`Reductions::simpler`](crate::rules::Reductions::simpler).
+    #[inline(always)]
+    fn simpler<B: StoneBoard>(_planes: Planes<B>) -> Option<Pieces> {
+        None
+    }
+
+    /// How good a component is for the player to move, which orders the solver's moves. A smaller
+    /// one should score less, since it is quicker to decide.
+    fn score<B: StoneBoard>(_board: B, _sides: Sides<B>) -> i64 {
+        0
+    }
+}
+
+#[inline(always)]
+pub(super) fn count(squares: impl Bits) -> i64 {
+    squares.count().into()
+}
+
+/// How many pairs of these stones are neighbours.
+#[inline(always)]
+pub(super) fn links<B: StoneBoard>(board: B, stones: B::Bits) -> i64 {
+    count(stones & board.back(stones, true)) + count(stones & board.back(stones, false))
+}
+
+/// Grows `part` by `step` until it stops growing or has all of `rest`.
+#[inline(always)]
+pub(super) fn closure<T: Bits>(mut part: T, rest: T, step: impl Fn(T) -> T) -> T {
+    loop {
+        let grown = step(part);
+        if grown == part || grown == rest {
+            return grown;
+        }
+        part = grown;
+    }
+}
+
+/// Orders moves by a game's score. The weights were fitted on boards of up to 28 squares.
+pub(super) struct MoveOrder<G>(pub(super) PhantomData<G>);
+
+impl<G: StoneGame> Bounds<Pieces> for MoveOrder<G> {
+    fn static_eval(
+        &self,
+        parts: &[Pieces],
+        player: Player,
+        rest: &dyn KnownSum<Pieces>,
+    ) -> Result<Option<StaticEval>> {
+        let score = |part| by_size!(part, planes => Some(G::score(planes.0, planes.sides(player))), _board => None);
+        let total: Option<i64> = parts.iter().map(score).sum();
+        Ok(total.map(|total| StaticEval::Open(total + 4 * rest.stop(player))))
+    }
+}

@@ -1,0 +1,15 @@
+//! The packed catalogue: values alone, read-only.
+
+mod bits;
+mod blocks;
+mod fuse;
+mod index;
+mod keyed;
+mod reader;
+#[cfg(test)]
+mod tests;
+mod writer;
+
+pub(crate) use index::Finished;
+pub(crate) use reader::{Pack, Tables};
+pub(crate) use writer::{PackWriter, SizeWriter};

@@ -1,0 +1,234 @@
+//! The one way from a computation to its catalogues: probing them, and adding to one.
+
+use std::fmt::Display;
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::catalogue::Catalogue;
+use super::digest::region_key;
+use super::identity::RulesetId;
+use super::pack::{Pack, Tables};
+use super::regions::{StoredRegion, text_of};
+use super::sqlite::verdicts::VerdictRow;
+use super::write_buffer::{Row, WriteBuffer};
+use crate::error::{Result, fail};
+use crate::value::{Id, Values};
+
+/// What some catalogues have been asked, counted in components.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Statistics {
+    /// The components that a catalogue had.
+    pub hits: u64,
+    /// The components that no catalogue had.
+    pub misses: u64,
+    /// The misses whose values were then computed.
+    pub computed: u64,
+}
+
+/// The files that an engine was given, of which one may keep what is computed.
+#[derive(Default)]
+pub(crate) struct Catalogues {
+    pub(crate) files: Vec<Catalogue>,
+    buffer: Option<Arc<WriteBuffer>>,
+    /// The three fields of [`Statistics`].
+    counts: Arc<[AtomicU64; 3]>,
+}
+
+impl Catalogues {
+    pub(crate) fn read(&mut self, path: &Path, values: &Values) -> Result<()> {
+        Catalogue::open_within(path, values).map(|catalogue| self.files.push(catalogue))
+    }
+
+    pub(crate) fn grow(&mut self, path: &Path, values: &Values) -> Result<()> {
+        if self.grows() {
+            fail!(Input, "only one catalogue can be grown at a time");
+        }
+        self.buffer = Some(Arc::new(WriteBuffer::open(path, values)?));
+        self.read(path, values)
+    }
+
+    pub(crate) fn grows(&self) -> bool {
+        self.buffer.is_some()
+    }
+
+    pub(crate) fn statistics(&self) -> Statistics {
+        let [hits, misses, computed] = self.counts.each_ref().map(|count| count.load(Relaxed));
+        Statistics { hits, misses, computed }
+    }
+
+    pub(crate) fn flush(&self) -> Result<()> {
+        self.buffer.as_ref().map_or(Ok(()), |buffer| buffer.flush())
+    }
+
+    /// What the files have of one ruleset. `None` if there are no files.
+    pub(crate) fn tablebase(
+        &self,
+        ruleset: &RulesetId,
+        values: &Values,
+    ) -> Result<Option<Tablebase>> {
+        let (buffer, counts) = (self.buffer.clone(), self.counts.clone());
+        let tablebase =
+            Tablebase { buffer, counts, ..Tablebase::new(&self.files, ruleset, values)? };
+        Ok((!self.files.is_empty()).then_some(tablebase))
+    }
+}
+
+/// One ruleset's stored values and verdicts, from any number of files.
+pub(crate) struct Tablebase {
+    ruleset: RulesetId,
+    values: Values,
+    packs: Vec<Tables>,
+    databases: Vec<Catalogue>,
+    /// A bit for each size of which a pack has every region that has a serial.
+    complete: u64,
+    /// Regions larger than this are taken to be missing.
+    largest: usize,
+    buffer: Option<Arc<WriteBuffer>>,
+    counts: Arc<[AtomicU64; 3]>,
+}
+
+impl Tablebase {
+    /// It is an error if a catalogue has another definition under the ruleset's name.
+    pub(crate) fn new<'a>(
+        files: impl IntoIterator<Item = &'a Catalogue>,
+        ruleset: &RulesetId,
+        values: &Values,
+    ) -> Result<Self> {
+        let (packs, databases, complete, buffer, counts) = Default::default();
+        let (ruleset, values, largest) = (ruleset.clone(), values.clone(), usize::MAX);
+        let mut own = Self { ruleset, values, packs, databases, complete, largest, buffer, counts };
+        for file in files {
+            match file.pack() {
+                Some(pack) => own = own.with_pack(pack)?,
+                None => {
+                    file.check_rules(&own.ruleset).and_then(|()| file.check_claims())?;
+                    own.databases.push(file.share());
+                }
+            }
+        }
+        Ok(own)
+    }
+
+    pub(crate) fn with_pack(mut self, pack: &Arc<Pack>) -> Result<Self> {
+        let tables = self.packs.push_mut(pack.tables(&self.ruleset, &self.values)?);
+        (0..64).filter(|&size| tables.is_whole(size)).for_each(|size| self.complete |= 1 << size);
+        Ok(self)
+    }
+
+    /// Leaves out the regions above a size.
+    pub(crate) fn up_to(self, largest: usize) -> Self {
+        let complete = self.complete & !u64::MAX.unbounded_shl(largest as u32 + 1);
+        Self { largest, complete, ..self }
+    }
+
+    /// Whether [`probe_serial`](Self::probe_serial) has every region of this size that has a serial.
+    #[inline(always)]
+    pub(crate) fn is_complete(&self, size: usize) -> bool {
+        size < 64 && self.complete >> size & 1 == 1
+    }
+
+    #[inline(always)]
+    fn complete_tables(&self, size: usize) -> Option<&Tables> {
+        self.packs.iter().find(|tables| self.is_complete(size) && tables.is_whole(size))
+    }
+
+    /// Starts fetching the memory that [`probe_serial`](Self::probe_serial) will read.
+    #[inline]
+    pub(crate) fn prefetch(&self, size: usize, serial: u128) {
+        self.complete_tables(size).inspect(|tables| tables.prefetch(size, serial));
+    }
+
+    /// A value from the complete sizes of packs. It costs about two cache misses.
+    #[inline(always)]
+    pub(crate) fn probe_serial(&self, size: usize, serial: u128) -> Result<Option<Id>> {
+        self.complete_tables(size).map_or(Ok(None), |tables| tables.by_serial(size, serial))
+    }
+
+    /// The value of a normal form that is stored with its shape. It costs some microseconds.
+    pub(crate) fn probe_shape(&self, size: usize, normal: &dyn Display) -> Result<Option<Id>> {
+        if size > self.largest {
+            return Ok(None);
+        }
+        let packed = self.packs.iter().map(|tables| tables.find(size, None, normal));
+        let lookup = |file: &Catalogue| {
+            file.lookup(&self.values, &self.ruleset, (&text_of(normal), None), size)
+        };
+        packed.chain(self.databases.iter().map(lookup)).find_map(Result::transpose).transpose()
+    }
+
+    /// How many regions of each size are now stored with their shapes. A size may come twice.
+    pub(crate) fn shape_counts(&self) -> Result<Vec<(u32, u64)>> {
+        let mut counts = Vec::from_iter(self.packs.iter().flat_map(Tables::keyed_sizes));
+        for file in &self.databases {
+            counts.extend(file.sizes(&self.ruleset.name)?);
+        }
+        counts.retain(|count| count.0 as usize <= self.largest);
+        Ok(counts)
+    }
+
+    /// Passes `visit` each region of one size that is stored with its shape, and its value.
+    pub(crate) fn each_shape(
+        &self,
+        size: usize,
+        visit: &mut dyn FnMut(&str, Id) -> Result<()>,
+    ) -> Result<()> {
+        for tables in &self.packs {
+            tables.each_keyed(size as u32, &mut |page| {
+                page.iter().try_for_each(|it| visit(&it.shape, it.value))
+            })?;
+        }
+        self.databases.iter().try_for_each(|file| {
+            file.each_page(&self.values, &self.ruleset.name, size..=size, |page| {
+                page.iter().try_for_each(|it| it.value.map_or(Ok(()), |g| visit(&it.shape, g)))
+            })
+        })
+    }
+
+    /// Every stored verdict that may be used.
+    pub(crate) fn verdicts(&self) -> Result<Vec<VerdictRow>> {
+        let rows = self.databases.iter().map(|file| file.verdicts(&self.ruleset.name));
+        Ok(rows
+            .collect::<Result<Vec<_>>>()?
+            .into_iter()
+            .flatten()
+            .filter(|row| row.is_proved)
+            .collect())
+    }
+
+    /// Adds one component to the statistics.
+    pub(crate) fn count(&self, is_hit: bool, is_computed: bool) {
+        self.counts[usize::from(!is_hit)].fetch_add(1, Relaxed);
+        if is_computed {
+            self.counts[2].fetch_add(1, Relaxed);
+        }
+    }
+
+    /// Whether a catalogue keeps what it is given.
+    pub(crate) fn grows(&self) -> bool {
+        self.buffer.is_some()
+    }
+
+    pub(crate) fn keep_value(
+        &self,
+        normal: &dyn Display,
+        size: usize,
+        orbit: (u32, bool),
+        g: Id,
+    ) -> Result<()> {
+        let (name, shape) = (&self.ruleset.name, text_of(normal));
+        let key = region_key(name, &shape, size);
+        let region = StoredRegion { key, shape, squares: size as u32, orbit, value: Some(g) };
+        self.keep(Row::Region(region.to_row(self.values.arena(), name)?))
+    }
+
+    pub(crate) fn keep_verdict(&self, verdict: VerdictRow) -> Result<()> {
+        self.keep(Row::Verdict(verdict))
+    }
+
+    fn keep(&self, row: Row) -> Result<()> {
+        self.buffer.as_ref().map_or(Ok(()), |buffer| buffer.push(&self.ruleset, row))
+    }
+}
