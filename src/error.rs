@@ -45,7 +45,7 @@ pub struct Error(Box<Details>);
 struct Details {
     kind: ErrorKind,
     message: String,
-    /// Whether it has passed through the handling of some file.
+    /// Whether the message already names a file.
     placed: bool,
     path: Option<PathBuf>,
     line: Option<usize>,

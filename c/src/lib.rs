@@ -36,7 +36,7 @@ fn answer<T>(handle: u64, out: Out<T>, work: impl FnOnce(&Session) -> Status<T>)
     })
 }
 
-/// The same for a value that may be missing.
+/// Writes a value that may be missing to `out`, and returns the status that says which.
 #[inline(always)]
 fn find(handle: u64, out: Out<u64>, work: impl FnOnce(&Session) -> Status<Option<Value>>) -> c_int {
     guarded(|| {
@@ -50,7 +50,7 @@ fn find(handle: u64, out: Out<u64>, work: impl FnOnce(&Session) -> Status<Option
 impl Session {
     /// # Safety
     ///
-    /// As [`array`].
+    /// Reads a board from its rows. The pointer must be valid as for [`array`].
     unsafe fn rows(&self, rows: *const Bits, count: usize) -> Status<Position> {
         // SAFETY: the caller has promised.
         let rows = unsafe { array(rows, count) }?;

@@ -29,7 +29,7 @@ pub(crate) static VALUES: LazyLock<Values> = LazyLock::new(|| {
     Values::with_limits(Limits::new().interrupt(is_stopping).progress(Arc::new(Notes)))
 });
 
-/// For all that needs no catalogue.
+/// The engine for every call that needs no catalogue.
 pub(crate) static ENGINE: LazyLock<Engine> = LazyLock::new(|| Engine::new(&VALUES));
 
 /// What the command line would say on standard error, waiting to become warnings.
@@ -122,7 +122,7 @@ pub(crate) fn exception(cause: Error) -> PyErr {
         ErrorKind::Overflow => PyOverflowError::new_err(message),
         ErrorKind::Memory => PyMemoryError::new_err(message),
         ErrorKind::Timeout => PyTimeoutError::new_err(message),
-        // Without a path it is a sweep or a ruleset that is missing, and no file.
+        // An error without a path is about a missing sweep or ruleset, and not about a file.
         ErrorKind::NotFound if cause.path().is_some() => PyFileNotFoundError::new_err(message),
         ErrorKind::Io => PyOSError::new_err(message),
         ErrorKind::Format | ErrorKind::Damaged | ErrorKind::Conflict => {

@@ -51,7 +51,7 @@ impl Class {
     /// Refuses a position from which play can go round without getting smaller than `floor`. Any
     /// circle has a smallest position, so only moves that do not shrink one need this search.
     fn check_ending(&self, start: &Spelled, floor: usize) -> Result<()> {
-        // One that is met again before the search has left it is on a circle.
+        // A position that is met again before the search has left it is on a cycle.
         let mut met = HashSet::new();
         let mut open = Vec::from_iter(self.parts(start)?.into_iter().map(|part| (part, false)));
         while let Some((part, is_leaving)) = open.pop() {

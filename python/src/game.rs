@@ -117,7 +117,7 @@ impl Game {
         VALUES.outcome(self.0).to_string()
     }
 
-    /// Its class, such as "integer", "nimber", "switch" or "hot".
+    /// The game's class, such as "integer", "nimber", "switch" or "hot".
     #[getter]
     fn kind(&self) -> String {
         VALUES.class(self.0).to_string()
@@ -201,7 +201,7 @@ impl Game {
         made(py, || VALUES.atomic_weight(self.0))
     }
 
-    /// Any function of `calc`, with this game as its first argument.
+    /// Applies any function of `calc`, with this game as its first argument.
     #[pyo3(signature = (operator, /, *others))]
     fn apply(
         &self,
@@ -265,7 +265,7 @@ impl Game {
         compute(py, || gamecat::render::Picture::tree(&VALUES, self.0, depth)).map(Picture)
     }
 
-    /// As LaTeX mathematics, between dollar signs.
+    /// The game as LaTeX mathematics, between dollar signs.
     fn latex(&self, py: Python<'_>) -> PyResult<String> {
         Ok(gamecat::util::Cell::Exact(self.__str__(py)?.into()).latex())
     }

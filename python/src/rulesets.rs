@@ -34,8 +34,8 @@ impl<'py> FromPyObject<'_, 'py> for Given {
 }
 
 impl Given {
-    /// Its rules as they are now. A class keeps its `Ruleset`, and with that all that was computed
-    /// for it, for as long as it plays as it did.
+    /// The ruleset as it is now. A class keeps its `Ruleset`, and so its computed values, for as
+    /// long as its sampled moves stay the same.
     pub(crate) fn rules(&self, py: Python<'_>) -> PyResult<Ruleset> {
         static CLASSES: Mutex<Vec<(Py<PyType>, Class, Ruleset)>> = Mutex::new(Vec::new());
         let class = match self {

@@ -73,7 +73,7 @@ impl Family {
         self.evaluate(engine, n, Engine::value)
     }
 
-    /// Its [`Engine::rough_value`].
+    /// The [`Engine::rough_value`] of member `n`.
     pub fn rough_value(&self, engine: &Engine, n: i64) -> Result<(Value, Source)> {
         self.evaluate(engine, n, Engine::rough_value)
     }

@@ -159,9 +159,9 @@ pub(crate) fn walls(arena: &Arena, g: Id) -> Result<Thermogram> {
 
 /// A position's moves, or a canonical form down to numbers, ups and nimbers.
 pub(crate) struct Tree {
-    /// For a node whose options are not shown.
+    /// The text that stands in for the options of a node, when those are not shown.
     pub(crate) caption: Option<Caption>,
-    /// In a tree of a position's own moves.
+    /// The node's board, in a tree of a position's own moves.
     pub(crate) board: Option<Layout>,
     /// Left's options and Right's.
     pub(crate) options: [Vec<Tree>; 2],

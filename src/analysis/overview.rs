@@ -9,31 +9,31 @@ use crate::store::{Catalogue, Report, View};
 use crate::util::rows::{Cell, Table};
 
 /// A report's rows, and SQL that gives them.
-pub(crate) struct Exhibit {
+pub(crate) struct ReportRows {
     pub(crate) table: Table,
     pub(crate) sql: String,
 }
 
 /// A shape and its thermograph, where they can be drawn.
-pub(crate) type Portrait = (Option<Layout>, Option<Thermogram>);
+pub(crate) type ShapeFigure = (Option<Layout>, Option<Thermogram>);
 
-pub(crate) struct SweepExhibits {
+pub(crate) struct SweepReports {
     pub(crate) name: String,
-    pub(crate) frequency: Exhibit,
-    pub(crate) size: Exhibit,
+    pub(crate) frequency: ReportRows,
+    pub(crate) size: ReportRows,
     /// The commonest shapes, with a picture and a thermograph where there is one.
-    pub(crate) gallery: (Exhibit, Vec<Portrait>),
+    pub(crate) gallery: (ReportRows, Vec<ShapeFigure>),
 }
 
 pub(crate) struct Overview {
     pub(crate) name: String,
-    pub(crate) info: Exhibit,
-    pub(crate) summary: Exhibit,
-    pub(crate) sweeps: Vec<SweepExhibits>,
-    pub(crate) cross: Exhibit,
-    /// For each ruleset, its sizes and its temperatures.
-    pub(crate) rulesets: Vec<(String, Exhibit, Exhibit)>,
-    pub(crate) days: Exhibit,
+    pub(crate) info: ReportRows,
+    pub(crate) summary: ReportRows,
+    pub(crate) sweeps: Vec<SweepReports>,
+    pub(crate) cross: ReportRows,
+    /// Each ruleset's name, with its census by size and its census by temperature.
+    pub(crate) rulesets: Vec<(String, ReportRows, ReportRows)>,
+    pub(crate) days: ReportRows,
 }
 
 /// A curve of coverage stops at this many entries.
@@ -50,7 +50,7 @@ pub(crate) fn overview(
     let exhibit = |view: View, report: Report| {
         let report = settled(engine, catalogue, &report.showing(view))?;
         let table = Table::collect(|sink| catalogue.stream(&report, values, sink))?;
-        Ok(Exhibit { table, sql: catalogue.sql(&report)? })
+        Ok(ReportRows { table, sql: catalogue.sql(&report)? })
     };
     let mut sweeps = Vec::new();
     for (plan, _) in catalogue.sweeps()? {
@@ -71,8 +71,8 @@ pub(crate) fn overview(
         };
         let cards = (0..table.rows.len()).map(card).collect::<Result<_>>()?;
         let sql = catalogue.sql(&about().top(GALLERY).showing(View::Frequency))?;
-        let (size, gallery) = (exhibit(View::Size, about())?, (Exhibit { table, sql }, cards));
-        sweeps.push(SweepExhibits { name: plan.name, frequency, size, gallery });
+        let (size, gallery) = (exhibit(View::Size, about())?, (ReportRows { table, sql }, cards));
+        sweeps.push(SweepReports { name: plan.name, frequency, size, gallery });
     }
     let ruleset = |name: &str| {
         let about = || report.clone().ruleset(name);

@@ -27,7 +27,7 @@ pub enum Population {
 }
 
 pub(super) struct Member {
-    /// For a value that has no position, the value's text.
+    /// The position's text, or the value's text if it came without a position.
     pub(super) position: String,
     pub(super) squares: u32,
     pub(super) value: Id,

@@ -20,7 +20,7 @@ pub struct Series {
     terms: Vec<(i64, Cell)>,
 }
 
-/// From some n on, each term is an earlier one plus a constant.
+/// A period of a sequence: from some n on, each term is an earlier one plus a constant.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Period {

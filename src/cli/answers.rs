@@ -67,7 +67,7 @@ impl Task<'_> {
         let answer = |entry| answer(engine, entry);
         // While a file grows, an answer's source depends on the lines before it.
         let grows = self.learns || context.grows;
-        // So does an expression on the assignments before it.
+        // An expression may depend on the assignments before it, so those run in order.
         let may_assign =
             |entry: &&Entry| entry.text.as_ref().is_ok_and(|text| Engine::assigns(text));
         let apart = entries.iter().take_while(|entry| !grows && !may_assign(entry)).count();

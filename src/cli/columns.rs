@@ -37,7 +37,7 @@ impl Properties {
         self.0 == ["outcome"]
     }
 
-    /// Their cells, which are empty where there is no value.
+    /// The cells of these columns for a value. They are empty if there is no value.
     pub(super) fn of(&self, engine: &Engine, g: Option<Value>) -> Result<Arc<[Cell]>> {
         g.map_or_else(
             || Ok(vec![Cell::Null; self.0.len()].into()),
@@ -45,7 +45,8 @@ impl Properties {
         )
     }
 
-    /// Their cells for the answer to an expression. A truth stands in place of the value.
+    /// The cells of these columns for the answer to an expression. A truth stands in place of the
+    /// value.
     pub(super) fn of_answer(&self, engine: &Engine, answer: Answer) -> Result<Arc<[Cell]>> {
         let Answer::Truth(truth) = answer else {
             return self.of(engine, if let Answer::Value(g) = answer { Some(g) } else { None });

@@ -45,7 +45,7 @@ macro_rules! commands {
 }
 pub(super) use commands;
 
-/// One line on standard error. If that is closed too, there is nobody left to tell.
+/// Prints one line on standard error. If that is closed too, there is nobody left to tell.
 fn say(line: &str) {
     writeln!(io::stderr(), "{line}").ok();
 }
@@ -105,7 +105,8 @@ pub(super) struct Context {
     pub(super) engine: Engine,
     pub(super) out: Output<BufWriter<Stdout>>,
     pub(super) bar: Arc<Bar>,
-    /// As it was typed: a catalogue may hold rulesets that are not built in.
+    /// The ruleset's name as it was typed, since a catalogue may hold rulesets that are not built
+    /// in.
     pub(super) named_ruleset: Option<String>,
     /// The files of `--catalogue`, which the engine reads.
     pub(super) catalogues: Vec<PathBuf>,
@@ -235,14 +236,19 @@ impl Context {
     }
 
     /// Reads a list of boards. The first may name the game, and then any other may name it again.
-    pub(super) fn playouts(&self, boards: &str, games: u32) -> Result<Playouts> {
+    /// Each board gets 100 games unless it says otherwise. Without a list, the boards are those of
+    /// the standard recipe.
+    pub(super) fn playouts(&self, boards: Option<&str>, games: Option<u32>) -> Result<Playouts> {
+        let standard =
+            if games.is_some() { "4x5,5x5,6x6,7x7" } else { "4x5:200,5x5:200,6x6:150,7x7:100" };
+        let (boards, games) = (boards.unwrap_or(standard), games.unwrap_or(100));
         let (named, rest) = self.engine.split_ruleset(boards, &self.rules())?;
         let prefix = &boards[..boards.len() - rest.len()];
         let rest = if named.is_some() { rest.replace(prefix, "") } else { rest.into() };
         Playouts::parse(&named.unwrap_or_else(|| self.rules()), &rest, Some(games))
     }
 
-    /// For a command that writes: Ctrl-C asks it to stop, and a second one insists.
+    /// Makes Ctrl-C ask a command that writes to stop. A second Ctrl-C ends the program at once.
     pub(super) fn catch_interrupts(&self) {
         let interrupted = self.interrupted.clone();
         let handler = move || {

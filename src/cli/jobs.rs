@@ -115,7 +115,7 @@ struct Games {
 
 impl Games {
     fn playouts(&self, context: &Context) -> Result<Playouts> {
-        self.settings.playouts(context, self.boards.as_deref(), self.games)
+        Ok(context.playouts(self.boards.as_deref(), self.games)?.seed(self.settings.seed))
     }
 }
 

@@ -74,8 +74,8 @@ commands!(Command {
         Sweep(jobs::SweepJob) "sweep catalogue.db --player random --boards 4x5,5x5:100 --games 50 --name mine",
         /// Add positions, or recorded games, from text, CSV or JSON Lines
         Import(files::Import) "import catalogue.db --input positions.txt",
-        /// Hunt for the hottest regions or the largest nimbers, and keep the finds
-        Search(records::Hunt) "search catalogue.db --maximize temperature --box 4x4 --candidates 5000",
+        /// Search for the hottest regions or the largest nimbers, and keep the finds
+        Search(records::RecordSearch) "search catalogue.db --maximize temperature --box 4x4 --candidates 5000",
     }
     "Asking a catalogue" {
         /// Say what a catalogue holds

@@ -5,13 +5,11 @@ use std::time::Duration;
 
 use clap::Args;
 
-use gamecat::engine::Playouts;
 use gamecat::play::{Strategy, Style};
 use gamecat::value::{Rational, parse_number};
 use gamecat::{Engine, Result, Values};
 
 use super::cells::bad_input;
-use super::context::Context;
 use super::output::Format;
 
 #[derive(Args)]
@@ -106,19 +104,6 @@ pub(super) struct Settings {
 impl Settings {
     pub(super) fn style(&self, strategy: Strategy) -> Result<Style> {
         Style::new(strategy).reach(self.reach).slip(self.slip)
-    }
-
-    /// The boards that a command was given, with 100 games unless it says otherwise. Without any,
-    /// those of the standard recipe.
-    pub(super) fn playouts(
-        &self,
-        context: &Context,
-        boards: Option<&str>,
-        games: Option<u32>,
-    ) -> Result<Playouts> {
-        let standard =
-            if games.is_some() { "4x5,5x5,6x6,7x7" } else { "4x5:200,5x5:200,6x6:150,7x7:100" };
-        Ok(context.playouts(boards.unwrap_or(standard), games.unwrap_or(100))?.seed(self.seed))
     }
 }
 

@@ -131,7 +131,7 @@ impl<W: Write> Output<W> {
         self.write(parts, None)
     }
 
-    /// In JSON Lines, a row that also says what went wrong.
+    /// Writes a row that failed. In JSON Lines the row also says what went wrong.
     pub(super) fn failure(&mut self, cells: &[Cell], cause: &str) -> Result<()> {
         self.write(&[cells], Some(cause))
     }

@@ -7,7 +7,7 @@ use gamecat::util::Cell;
 const PAGE: usize = 2000;
 /// A longer cell pushes its own row out of line, and no other.
 const WIDEST: usize = 44;
-/// One row that would be wider than this is shown as a list of fields.
+/// A lone row that would be wider than this is shown as a list of fields.
 const LINE: usize = 100;
 
 /// A small grid drawn two characters to a square, or nothing.

@@ -15,7 +15,7 @@ use super::context::Context;
 use super::options;
 
 #[derive(Args)]
-pub(super) struct Hunt {
+pub(super) struct RecordSearch {
     /// The catalogue that keeps the finds, which is made if there is none
     file: PathBuf,
     /// temperature, nimber, or excess (a graph's temperature minus its largest degree)
@@ -48,7 +48,7 @@ pub(super) struct Hunt {
     method: Method,
 }
 
-impl Hunt {
+impl RecordSearch {
     pub(super) fn run(self, context: &mut Context) -> Result<()> {
         context.find_rules(&[&self.file]);
         let starts =

@@ -244,7 +244,8 @@ impl Convergence {
                 "the random player evaluates nothing, so it learns nothing; choose another",
             );
         }
-        let playouts = self.settings.playouts(context, self.boards.as_deref(), self.games)?;
+        let playouts =
+            context.playouts(self.boards.as_deref(), self.games)?.seed(self.settings.seed);
         analysis::convergence(
             &context.engine,
             self.settings.style(self.player)?,
@@ -273,7 +274,7 @@ pub(super) struct Savings {
 
 impl Savings {
     fn run(self, context: &mut Context) -> Result<()> {
-        let playouts = context.playouts(&self.boards, self.games)?.seed(self.seed);
+        let playouts = context.playouts(Some(&self.boards), Some(self.games))?.seed(self.seed);
         analysis::savings(&context.engine, &playouts, self.reach, &mut context.out)
     }
 }

@@ -118,7 +118,7 @@ fn the_solver_agrees_with_values_on_sums_and_its_moves_win() {
         let (arena, backend) = (values.arena(), rules.backend(&values, None).unwrap());
         let fixed = [0, 4, 9].map(ComponentValues::UpTo);
         for known in fixed.into_iter().chain([ComponentValues::Affordable]) {
-            // One that has proved nothing yet, and knows no values.
+            // This backend has proved nothing yet, and knows no values.
             let fresh = rules.backend(&values, None).unwrap();
             let solver = fresh.solver(known).unwrap();
             for _ in 0..if rules.is(&Ruleset::default()) { 400 } else { 25 } {

@@ -25,7 +25,8 @@ pub(super) fn naive(arena: &Arena, position: &Position, known: &mut HashMap<Posi
     g
 }
 
-/// The same for Domineering with no help from the ruleset: a position is a set of free squares.
+/// A naive evaluator of Domineering that uses nothing of the ruleset: a position is a set of free
+/// squares.
 fn by_subsets(arena: &Arena, text: &str) -> Id {
     fn value(
         arena: &Arena,

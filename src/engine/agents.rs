@@ -1,56 +1,20 @@
 //! The built-in players without their types, and what their games met.
 
-use std::collections::BTreeMap;
-
 use rustc_hash::FxHashSet;
-use serde::{Deserialize, Serialize};
 
-use super::backend::Wrap;
-use super::dynamic::Position;
+use super::dynamic::{DynAgent, Occurrences, Position, SweepCounts, Wrap};
 use crate::error::Result;
-use crate::play::{Agent, Deal, Survey, play_out};
+use crate::play::{Agent, GameSeed, PlayoutCounts, play_out};
 use crate::rules::{Player, Rules};
 use crate::store::{PackedShape, region_key, text_of};
 use crate::util::budget::Budget;
 use crate::util::random::Random;
 
-pub(crate) trait DynAgent: Send + Sync {
-    /// The position after its move. `witness` is given each component whose value it needed.
-    fn choose(
-        &self,
-        position: &Position,
-        player: Player,
-        random: &mut Random,
-        witness: Option<&mut dyn FnMut(Position)>,
-    ) -> Result<Option<Position>>;
-    fn foresees_win(&self, position: &Position, player: Player) -> Result<Option<bool>>;
-    /// Plays these games against itself, on this thread.
-    fn survey(&self, games: &[(&Position, Deal<'_>)], keep_evaluated: bool) -> Result<SweepCounts>;
-}
-
-/// How often a component occurred in each half of some games. It sorts as the file's rows do.
-#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) struct Occurrences {
-    pub(crate) key: i64,
-    pub(crate) image: PackedShape,
-    pub(crate) halves: [i64; 2],
-}
-
-/// What some games met.
-#[derive(Default)]
-pub(crate) struct SweepCounts {
-    pub(crate) met: Vec<Occurrences>,
-    /// How many positions had a largest component of each size.
-    pub(crate) positions: BTreeMap<usize, i64>,
-    /// The components whose values the players needed, if that was asked for.
-    pub(crate) evaluated: Vec<Position>,
-}
-
 impl SweepCounts {
     pub(crate) fn of<R: Rules>(
         rules: &R,
         budget: &Budget,
-        survey: Survey<R::Position>,
+        survey: PlayoutCounts<R::Position>,
     ) -> Result<Self> {
         let mut met = Vec::with_capacity(survey.components.len());
         for (component, halves) in survey.components {
@@ -85,9 +49,13 @@ impl<R: Rules> DynAgent for TypedAgent<R> {
         self.0.budget().watch(|| self.0.foresees_win(position.inner(), player))
     }
 
-    fn survey(&self, games: &[(&Position, Deal<'_>)], keep_evaluated: bool) -> Result<SweepCounts> {
+    fn survey(
+        &self,
+        games: &[(&Position, GameSeed<'_>)],
+        keep_evaluated: bool,
+    ) -> Result<SweepCounts> {
         let (Self(agent, wrap), rules) = (self, self.0.rules());
-        let (mut survey, mut evaluated) = (Survey::default(), FxHashSet::default());
+        let (mut survey, mut evaluated) = (PlayoutCounts::default(), FxHashSet::default());
         let witness =
             &mut |part: &R::Position| evaluated.extend(keep_evaluated.then(|| part.clone()));
         for &(start, deal) in games {

@@ -10,7 +10,7 @@ use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 
-use super::dynamic::{Position, Ruleset};
+use super::dynamic::{DynAudit, Position, Ruleset};
 use crate::error::{Error, Result, error};
 use crate::rules::{Hook, Player};
 use crate::store::{Catalogue, Sample, Tablebase};
@@ -31,7 +31,7 @@ const MEETINGS: i64 = 16;
 const ROWS: usize = 64;
 
 pub(super) struct Audit {
-    /// The same game, unobserved.
+    /// The same game without the audit, so that the audit's own calls are not observed.
     rules: Ruleset,
     pub(super) samples: Arc<Mutex<Vec<Sample>>>,
     /// How often moves have been listed: at each class of sizes, and last at any size.
@@ -235,24 +235,8 @@ impl Audit {
         Ok(None)
     }
 
-    pub(super) fn has_changed(&self) -> bool {
-        let samples = self.samples.lock().clone();
-        self.failure.get().is_some() || !matches!(self.first_change(&samples), Ok(None))
-    }
-
-    /// Refuses a catalogue that was filled by a game which did otherwise.
-    pub(super) fn check_against(&self, catalogue: &Catalogue, values: &Values) -> Result<()> {
-        let Some(stored) = catalogue.identity(self.rules.name())? else { return Ok(()) };
-        let samples = stored.samples.lock().clone();
-        let change = values.arena().budget.watch(|| match samples.is_empty() {
-            true => self.first_wrong_row(catalogue, values),
-            false => Ok(self.first_change(&samples)?.map(|sample| sample.position.clone())),
-        })?;
-        let conflict = |at: String| stored.conflict(&format!(", which differ at {}", quote(&at)));
-        change.map_or(Ok(()), |position| Err(conflict(position).in_file(catalogue.path())))
-    }
-
-    /// For a file without samples: the first of a spread of its rows whose value is not the game's.
+    /// Checks a file that has no samples. It computes a spread of its rows again, and returns the
+    /// first that differs.
     fn first_wrong_row(&self, catalogue: &Catalogue, values: &Values) -> Result<Option<String>> {
         let tablebase = Tablebase::new([catalogue], self.rules.identity(), values)?;
         let (sizes, backend) = (tablebase.shape_counts()?, self.rules.backend(values, None)?);
@@ -275,5 +259,23 @@ impl Audit {
             }
         }
         Ok(None)
+    }
+}
+
+impl DynAudit for Audit {
+    fn has_changed(&self) -> bool {
+        let samples = self.samples.lock().clone();
+        self.failure.get().is_some() || !matches!(self.first_change(&samples), Ok(None))
+    }
+
+    fn check_against(&self, catalogue: &Catalogue, values: &Values) -> Result<()> {
+        let Some(stored) = catalogue.identity(self.rules.name())? else { return Ok(()) };
+        let samples = stored.samples.lock().clone();
+        let change = values.arena().budget.watch(|| match samples.is_empty() {
+            true => self.first_wrong_row(catalogue, values),
+            false => Ok(self.first_change(&samples)?.map(|sample| sample.position.clone())),
+        })?;
+        let conflict = |at: String| stored.conflict(&format!(", which differ at {}", quote(&at)));
+        change.map_or(Ok(()), |position| Err(conflict(position).in_file(catalogue.path())))
     }
 }

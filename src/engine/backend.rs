@@ -1,13 +1,14 @@
 //! The evaluator, the solver and the players, compiled for one type of rules.
 
-use std::fmt;
 use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::agents::{DynAgent, TypedAgent};
-use super::dynamic::Position;
-use super::listing::{Listing, TypedListing};
+use super::agents::TypedAgent;
+use super::dynamic::{
+    DynAgent, DynBackend, DynSolver, Listing, Method, Position, Source, Terms, Wrap,
+};
+use super::listing::TypedListing;
 use crate::error::Result;
 use crate::eval::{Evaluator, sum_of};
 use crate::play::{Agent, Style};
@@ -16,86 +17,6 @@ use crate::solve::{ComponentValues, Lazy, Precision, SearchContext, Solver, Sum,
 use crate::store::{Shard, Tablebase, damaged};
 use crate::util::budget::Budget;
 use crate::value::{Id, Values};
-
-/// Where a position's value came from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Source {
-    /// Every component was stored, or was waiting to be.
-    Catalogue,
-    /// Some component was computed.
-    Computed,
-}
-
-/// `catalogue` or `computed`.
-impl fmt::Display for Source {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(if *self == Self::Catalogue { "catalogue" } else { "computed" })
-    }
-}
-
-/// How a position's value is to be found.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Method {
-    /// It is computed and remembered. Catalogues are asked wherever that pays.
-    Compute,
-    /// It is one component, and is not remembered, because no later position will need it.
-    ComputeOnce,
-    /// Only a game within an infinitesimal of it is wanted, which is a number only if it is one.
-    Approximate,
-    /// Each component is looked up, and counted as a hit or a miss.
-    LookUp,
-    /// The same, and a component that is missing is computed, and kept if a catalogue grows.
-    LookUpOrCompute,
-    /// Each component is looked up, and nothing is counted.
-    Peek,
-}
-
-/// One ruleset's evaluator, with all that it remembers, and the way to its solver and players.
-pub(crate) trait DynBackend: Send + Sync {
-    /// `None` if the method only looks up, and a component is missing.
-    fn value(&self, position: &Position, method: Method) -> Result<Option<(Id, Source)>>;
-    /// Looks up bitboards, fetching their memory together. False if the game takes no such board.
-    fn probe_boards(&self, boards: &[[u64; 3]], found: &mut [Option<Id>]) -> Result<bool>;
-    /// Reads the catalogues' regions into memory.
-    fn load(&self) -> Result<()>;
-    /// Takes the value of a stored shape on trust.
-    fn learn(&self, shape: &str, value: Id) -> Result<()>;
-    /// How many components it knows the values of.
-    fn count(&self) -> usize;
-    fn list(&self, size: usize, fit: Option<Fit>, shard: Shard) -> Result<Box<dyn Listing + '_>>;
-    fn agent(&self, style: Style) -> Box<dyn DynAgent>;
-    fn solver<'a>(
-        &'a self,
-        values: ComponentValues<'a, Position>,
-    ) -> Result<Box<dyn DynSolver + 'a>>;
-}
-
-impl dyn DynBackend + '_ {
-    /// A position's value, by a method that always gives one.
-    pub(crate) fn compute_by(&self, position: &Position, method: Method) -> Result<Id> {
-        Ok(self.value(position, method)?.expect("this method computes").0)
-    }
-
-    pub(crate) fn compute(&self, position: &Position) -> Result<Id> {
-        self.compute_by(position, Method::Compute)
-    }
-}
-
-/// A sum of some values and some positions.
-pub(crate) type Terms = (Vec<Id>, Vec<Position>);
-
-pub(crate) trait DynSolver: Sync {
-    fn wins(&self, sum: &Terms, player: Player) -> Result<bool>;
-    /// The indexes in `options` of the moves that win for `player`.
-    fn winning(&self, options: &[Terms], player: Player, wanted: Wanted) -> Result<Vec<usize>>;
-    /// The value that this solver would put in place of a component.
-    fn component_value(&self, component: &Position) -> Result<Option<Id>>;
-    fn nodes(&self) -> u64;
-}
-
-/// Hides the type of a position.
-pub(super) type Wrap<P> = Arc<dyn Fn(P) -> Position + Send + Sync>;
 
 pub(super) struct Backend<R: Rules> {
     context: Arc<SearchContext<R>>,

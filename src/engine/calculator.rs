@@ -4,16 +4,13 @@ use std::cmp::Ordering::{Equal, Greater, Less};
 use std::collections::BTreeMap;
 
 use super::core::Engine;
-use super::solving::Part;
+use super::solving::{Part, SMALL};
 use crate::error::{Result, fail};
 use crate::rules::Player;
 use crate::util::words::quote;
 use crate::value::{
     Expression, Id, Node, Outcome, Relation, Scope, Term, Value, Values, statements,
 };
-
-/// Up to this size, a position's value is as quick to find as who wins it.
-pub(super) const SMALL: usize = 12;
 
 /// What an expression comes to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -116,7 +113,7 @@ impl Engine {
     }
 
     fn answer(&self, text: &str, variables: Variables<'_>) -> Result<Answer> {
-        let tree = Expression::parse(text, None, &|name| variables(name).is_some())?;
+        let tree = Expression::parse(self.budget(), text, None, &|name| variables(name).is_some())?;
         self.announce(&tree);
         match tree.comparison {
             Some(comparison) => self.holds(&tree, comparison, variables).map(Answer::Truth),
@@ -131,9 +128,9 @@ impl Engine {
         self.answer(expression, &|_| None)
     }
 
-    /// The same for an expression that must be a value, and no comparison.
+    /// Calculates an expression that must be a value, and not a comparison.
     pub fn value_of(&self, expression: &str) -> Result<Value> {
-        let tree = Expression::parse(expression, None, &|_| false)?;
+        let tree = Expression::parse(self.budget(), expression, None, &|_| false)?;
         self.announce(&tree);
         Ok(self.values().wrap(self.evaluate(&tree, tree.game()?, &|_| None)?))
     }
@@ -145,7 +142,8 @@ impl Engine {
         variables: &BTreeMap<String, Value>,
     ) -> Result<Option<Outcome>> {
         let variables = &|name: &str| self.values().own(*variables.get(name)?);
-        let tree = Expression::parse(expression, None, &|name| variables(name).is_some())?;
+        let tree =
+            Expression::parse(self.budget(), expression, None, &|name| variables(name).is_some())?;
         self.announce(&tree);
         let outcome = || self.outcome(&self.summands(&tree, (tree.root, false), variables)?);
         tree.comparison.is_none().then(outcome).transpose()

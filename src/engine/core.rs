@@ -5,8 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use parking_lot::RwLock;
 
-use super::backend::{DynBackend, Method, Source};
-use super::dynamic::{Position, Ruleset};
+use super::dynamic::{DynBackend, Method, Position, Ruleset, Source};
 use crate::error::{Result, fail};
 use crate::rules::{IMPARTIAL, Player};
 use crate::store::{Catalogue, Catalogues, RulesetId, Statistics};
@@ -19,9 +18,9 @@ use crate::value::{Arena, Id, Value, Values};
 
 /// Does all that the command line does, for any game.
 ///
-/// It remembers the components that it has met, looks in any catalogues that it is given, and can
-/// keep what it computes in one of them. Any number of threads can share it. Work keeps to the
-/// [`Limits`](crate::Limits) of its values, which also carry progress and cancellation.
+/// An engine remembers the components that it has met, looks in any catalogues that it is given,
+/// and can keep what it computes in one of them. Any number of threads can share it. Work keeps to
+/// the [`Limits`](crate::Limits) of its values, which also carry progress and cancellation.
 ///
 /// ```
 /// use gamecat::{Engine, Outcome, Part, Question, Values};
@@ -41,7 +40,7 @@ pub struct Engine {
     own_rules: Vec<Ruleset>,
     reads_rule_files: bool,
     backends: RwLock<Vec<(Ruleset, Arc<dyn DynBackend>)>>,
-    /// For sums of several games.
+    /// The backend for sums that mix several games.
     pub(super) mixed: OnceLock<Arc<dyn DynBackend>>,
     /// Cells by value and by the list of their names, which is packed into a number.
     facts: Memo<(Id, u128), Arc<[Cell]>>,
@@ -65,7 +64,7 @@ pub struct Move {
     pub after: Position,
     /// The value of that position.
     pub value: Value,
-    /// Whether it wins.
+    /// Whether the move wins.
     pub wins: bool,
     /// Whether another move leaves something strictly better for the mover.
     pub dominated: bool,
@@ -98,7 +97,7 @@ impl Engine {
         }
     }
 
-    /// One that knows the same games, and remembers nothing.
+    /// A new engine that knows the same games, and has no catalogues and no remembered values.
     pub fn renewed(&self, values: &Values) -> Self {
         Self {
             own_rules: self.own_rules.clone(),
@@ -141,7 +140,7 @@ impl Engine {
         &self.values
     }
 
-    /// Its catalogues, in the order in which they were added.
+    /// The engine's catalogues, in the order in which they were added.
     pub fn catalogues(&self) -> &[Catalogue] {
         &self.catalogues.files
     }
@@ -170,7 +169,7 @@ impl Engine {
         self.rules_from(Path::new(""), name)
     }
 
-    /// The same, where the path of a rule file starts in `folder`.
+    /// Finds a ruleset as [`rules`](Self::rules) does, with relative paths starting in `folder`.
     pub(crate) fn rules_from(&self, folder: &Path, name: &str) -> Result<Ruleset> {
         let name = name.trim();
         if let Some(own) = self.own_rules.iter().find(|rules| rules.name() == name) {
@@ -189,7 +188,8 @@ impl Engine {
         })
     }
 
-    /// As [`rules`](Self::rules), looking also in those of these catalogues that exist.
+    /// Finds a ruleset as [`rules`](Self::rules) does, looking also in those of these catalogues
+    /// that exist.
     pub fn rules_among(&self, name: &str, paths: &[impl AsRef<Path>]) -> Result<Ruleset> {
         self.rules(name).or_else(|unknown| {
             let mut found = paths.iter().filter(|path| path.as_ref().exists());
@@ -223,7 +223,7 @@ impl Engine {
         }
     }
 
-    /// The same, for work that cannot do without them.
+    /// The rules that a catalogue has under a name, or an error if they cannot be restored.
     pub(crate) fn needed_rules(&self, catalogue: &Catalogue, name: &str) -> Result<Ruleset> {
         match self.rules_in(catalogue, name)? {
             Some(rules) => Ok(rules),

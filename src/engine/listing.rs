@@ -1,32 +1,10 @@
 //! The regions of one size with their values, for enumeration.
 
+use super::dynamic::{Listing, Valuing};
 use crate::error::Result;
 use crate::eval::Evaluator;
 use crate::rules::{Fit, Regions, Rules, RulesExt};
-use crate::store::{Shard, Tablebase, ValuedRegion, text_of};
-
-/// Where the values of listed regions come from.
-#[derive(Clone, Copy)]
-pub(crate) enum Valuing<'a> {
-    /// They are computed, and remembered for larger regions.
-    Remember,
-    /// They are computed and forgotten.
-    Forget,
-    /// The regions that have serials are looked up, and the others are left out.
-    Stored(&'a Tablebase),
-}
-
-/// The regions of one size, in batches that threads can list apart.
-pub(crate) trait Listing: Sync {
-    fn batches(&self) -> usize;
-    /// Passes `visit` the regions of a batch, a page at a time.
-    fn run(
-        &self,
-        batch: usize,
-        valuing: Valuing<'_>,
-        visit: &mut dyn FnMut(Vec<ValuedRegion>) -> Result<()>,
-    ) -> Result<()>;
-}
+use crate::store::{Shard, ValuedRegion, text_of};
 
 pub(super) struct TypedListing<'a, R: Rules> {
     evaluator: &'a Evaluator<R>,

@@ -1,4 +1,4 @@
-//! Any ruleset behind one object.
+//! The engine, which evaluates, solves and plays any ruleset.
 //!
 //! Only the evaluator, the solver and the players are compiled for each type of position. This
 //! module hides that type, so that everything built on it is compiled once.
@@ -8,6 +8,7 @@ mod audit;
 mod backend;
 mod calculator;
 mod core;
+#[macro_use]
 mod dynamic;
 mod listing;
 mod opponent;
@@ -17,18 +18,16 @@ mod prober;
 mod registry;
 mod ruleset;
 mod solving;
+mod typed;
 
-pub use backend::Source;
 pub use calculator::Answer;
 pub use core::{Engine, Move};
-pub use dynamic::{Position, Ruleset};
+pub use dynamic::{Position, Ruleset, Source};
 pub use opponent::Opponent;
 pub use playouts::Playouts;
 pub use prober::Prober;
 pub use solving::{Part, Question, Solution};
 
-pub(crate) use agents::{DynAgent, Occurrences, SweepCounts};
-pub(crate) use backend::{DynBackend, Method};
-pub(crate) use dynamic::AnyGame;
-pub(crate) use listing::Valuing;
+pub(crate) use dynamic::{DynAgent, DynBackend, Method, Occurrences, SweepCounts, Valuing};
 pub(crate) use parts::Subject;
+pub(crate) use typed::AnyGame;

@@ -1,8 +1,7 @@
 //! The built-in players, against a person or against each other.
 
-use super::agents::DynAgent;
 use super::core::Engine;
-use super::dynamic::{Position, Ruleset};
+use super::dynamic::{DynAgent, Position, Ruleset};
 use super::playouts::Playouts;
 use crate::error::{Result, fail};
 use crate::play::{Style, play_out};

@@ -40,9 +40,10 @@ impl Engine {
         let (named, rest) = self.split_ruleset(&filled, default)?;
         let position =
             || self.position(named.as_ref().unwrap_or(default), rest).map(Subject::Position);
-        let tree = Expression::parse(text, n, &|_| false)
+        let tree = Expression::parse(self.budget(), text, n, &|_| false)
             .and_then(|tree| tree.check_constant().map(|()| tree));
         match tree {
+            Err(cause) if cause.is_exhaustion() => Err(cause),
             _ if named.is_some() => position(),
             Ok(tree) if !default.claims(rest) => {
                 self.announce(&tree);
@@ -80,7 +81,7 @@ impl Engine {
         self.part_of(self.subject(text, default, None)?)
     }
 
-    /// The same for a sum that is to be solved. The large positions that an expression adds or
+    /// Reads one term of a sum that is to be solved. The large positions that an expression adds or
     /// subtracts become parts of their own, and are not evaluated.
     pub fn parts(&self, text: &str, default: &Ruleset) -> Result<Vec<Part>> {
         self.parts_of(self.subject(text, default, None)?)

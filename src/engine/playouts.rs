@@ -2,7 +2,7 @@
 
 use super::dynamic::{Position, Ruleset};
 use crate::error::{Result, error, fail};
-use crate::play::Deal;
+use crate::play::GameSeed;
 use crate::rules::Player;
 use crate::util::words::quote;
 
@@ -115,7 +115,7 @@ impl Playouts {
         self.starts.iter().map(|start| u64::from(start.games)).sum()
     }
 
-    pub(crate) fn deal<'a>(&self, start: &'a Start, game: u32) -> (&'a Position, Deal<'a>) {
-        (&start.position, Deal { seed: self.seed, board: &start.label, game })
+    pub(crate) fn deal<'a>(&self, start: &'a Start, game: u32) -> (&'a Position, GameSeed<'a>) {
+        (&start.position, GameSeed { seed: self.seed, board: &start.label, game })
     }
 }

@@ -2,9 +2,8 @@
 
 use std::sync::Arc;
 
-use super::backend::{DynBackend, Method};
 use super::core::Engine;
-use super::dynamic::{Position, Ruleset};
+use super::dynamic::{DynBackend, Method, Position, Ruleset};
 use crate::error::{Result, fail};
 use crate::rules::Medium;
 use crate::value::{Value, Values};
@@ -59,8 +58,8 @@ impl Prober {
         Ok(self.backend.value(position, Method::Peek)?.map(|found| self.values.wrap(found.0)))
     }
 
-    /// The same for a board of up to 8×8. It is given as its empty squares, Left's pieces and
-    /// Right's, with row r and column c in bit 8r + c.
+    /// The stored value of a board of up to 8×8. It is given as its empty squares, Left's pieces
+    /// and Right's, with row r and column c in bit 8r + c.
     #[inline]
     pub fn board(&self, squares: [u64; 3]) -> Result<Option<Value>> {
         let mut found = [None];

@@ -118,7 +118,8 @@ impl Ruleset {
         Ok(Self::trusted(RuleFileGame::read(file, is_stored)?).interned())
     }
 
-    /// One copy of each game that is made at run time, so that what is known of it is shared.
+    /// Returns the one shared copy of a game that is made at run time, so that its values are
+    /// shared too.
     fn interned(self) -> Self {
         static MADE: Mutex<Vec<Weak<dyn DynRules>>> = Mutex::new(Vec::new());
         let mut made = MADE.lock();

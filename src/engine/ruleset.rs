@@ -5,8 +5,8 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use super::backend::DynBackend;
-use super::dynamic::{AnyGame, Position, Ruleset, Visit};
+use super::dynamic::{DynBackend, Position, Ruleset, Visit};
+use super::typed::AnyGame;
 use crate::error::{Result, fail};
 use crate::rules::{Fit, Geometry, Layout, Medium, Player, Regions, RulesExt, Tuning};
 use crate::store::{
@@ -16,7 +16,7 @@ use crate::util::budget::Budget;
 use crate::value::{Arena, Id, Values};
 
 impl Ruleset {
-    /// Its name in catalogues.
+    /// The game's name in catalogues.
     pub fn name(&self) -> &str {
         &self.identity().name
     }
@@ -35,7 +35,8 @@ impl Ruleset {
         &self.0.about().example
     }
 
-    /// Its settings of the solver. Positions of four times their reach take about a second.
+    /// The solver's settings for this game. A position of four times their `reach` takes about a
+    /// second.
     pub fn tuning(&self) -> Tuning {
         self.0.about().tuning
     }
@@ -157,7 +158,8 @@ impl Position {
         self.moves_within(player, usize::MAX)
     }
 
-    /// The same, or an error if she has more than so many.
+    /// A player's moves as [`moves`](Self::moves) gives them, or an error if there are more than
+    /// `most`.
     pub fn moves_within(&self, player: Player, most: usize) -> Result<Vec<(String, Self)>> {
         let mut options = Vec::new();
         self.each_move(player, &mut |after| {
@@ -182,17 +184,17 @@ impl Position {
         Ok(parts)
     }
 
-    /// Its squares or vertices, if its game has any.
+    /// The position's squares or vertices, if its game has any.
     pub fn layout(&self) -> Option<Layout> {
         self.geometry()?.layout(self)
     }
 
-    /// For a normal form, the key under which a catalogue looks for it.
+    /// The key under which a catalogue looks for this position, which must be a normal form.
     pub fn key(&self) -> i64 {
         region_key(&self.identity().name, &text_of(self), self.size())
     }
 
-    /// Its text, with an empty rectangle shortened to `RxC`.
+    /// The position's text, with an empty rectangle shortened to `RxC`.
     pub fn label(&self) -> String {
         let text = self.to_string();
         let (rows, columns) = (text.split('|').count(), text.find('|').unwrap_or(text.len()));
@@ -249,7 +251,7 @@ impl Position {
         self.0.serial()
     }
 
-    /// For a normal form, its value in a catalogue.
+    /// The value of this normal form in a catalogue.
     pub(crate) fn lookup(&self, catalogue: &Catalogue, values: &Values) -> Result<Option<Id>> {
         catalogue.lookup(values, self.identity(), (&text_of(self), self.serial()), self.size())
     }

@@ -1,15 +1,17 @@
 //! Who wins a sum of positions and values, and with which move.
 
-use super::backend::Method;
-use super::calculator::SMALL;
 use super::core::Engine;
-use super::dynamic::{AnyGame, Position, Ruleset};
+use super::dynamic::{Method, Position, Ruleset};
+use super::typed::AnyGame;
 use crate::error::{Error, Result};
 use crate::rules::Player;
 use crate::solve::{ComponentValues, Wanted};
 use crate::store::Shard;
 use crate::util::budget::attempt;
 use crate::value::{Id, Outcome, Value};
+
+/// Up to this size, a position's value is as quick to find as who wins it.
+pub(super) const SMALL: usize = 12;
 
 /// The steps that an attempt at a part's value may take, in a sum of several games.
 const ALLOWANCE: u64 = 2_000_000;
@@ -203,7 +205,8 @@ impl Engine {
         };
         let solvers =
             searched.iter().map(|known| known.1.solver(values())).collect::<Result<Vec<_>>>()?;
-        // One game alone has its own bounds. In a mixture, each game still values its own components.
+        // A sum of one game uses that game's bounds. In a mixed sum, each game still values its own
+        // components.
         let mixed;
         let solver = match &solvers[..] {
             [only] => only,

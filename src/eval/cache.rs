@@ -27,7 +27,7 @@ impl<P: Clone + Eq + Hash> ValueCache<P> {
         self.words.len() + self.others.len()
     }
 
-    /// One that forgets when memory is tight.
+    /// A cache that evicts entries when memory is tight.
     pub(crate) fn evicting(arena: &Arena) -> Self {
         Self { words: IdTable::evicting(arena.meter()), others: Memo::evicting(arena.meter()) }
     }

@@ -15,7 +15,8 @@ use crate::util::parallel::{self, InProgress};
 use crate::util::with_stack;
 use crate::value::{Arena, Id, Options, Values};
 
-/// Above this size, what a pack has is not copied to the memo, which then stays in the cache.
+/// Values of larger regions are not copied from a pack to the value cache, which then stays small
+/// enough for the processor's own cache.
 pub(crate) const COPIED_SIZE: usize = 11;
 
 /// Lookups wait in a queue of this length while their memory is fetched.
@@ -53,12 +54,12 @@ pub(crate) fn sum_of<R: Rules>(
 struct Queued<P> {
     form: P,
     negated: bool,
-    /// Its option's place in the list of options.
+    /// The index of the option that this component belongs to.
     option: u32,
 }
 
 impl<R: Rules> Evaluator<R> {
-    /// With a `tablebase`, it looks there for components at every depth, where that pays.
+    /// With a `tablebase`, the evaluator looks components up there at every depth, where that pays.
     pub(crate) fn new(
         rules: Arc<R>,
         values: &Values,

@@ -24,7 +24,7 @@ use GraphGame::{ArcKayles, DigraphPlacement, Hackenbush};
 /// Marks vertex 0 in Hackenbush, so that relabelling tells it from the others.
 const GROUND: u8 = b'=';
 
-/// Without the edges that no longer reach the ground.
+/// Removes the edges that no longer reach the ground.
 fn grounded(mut network: Network) -> Network {
     let classes = network.classes(None);
     network.edges.retain(|edge| classes[usize::from(edge.0)] == 0);

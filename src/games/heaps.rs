@@ -45,7 +45,7 @@ impl HeapGame {
         }
     }
 
-    /// From a code such as `0.77`.
+    /// The octal game with a code such as `0.77`.
     pub(crate) fn octal(code: &str) -> Result<Self> {
         let (whole, digits) = code.trim().split_once(['.', '·']).unwrap_or(("?", ""));
         let is_octal =
@@ -64,7 +64,7 @@ impl HeapGame {
         })
     }
 
-    /// From Left's set and Right's, such as `1,3/2,3`, or one set for both.
+    /// The subtraction game with Left's set and Right's, such as `1,3/2,3`, or one set for both.
     pub(crate) fn subtraction(sets: &str) -> Result<Self> {
         let set = |text: &str| -> Result<BTreeSet<u32>> {
             let number = |text: &str| {

@@ -75,7 +75,8 @@ impl Builder {
     ) -> Result<()> {
         let values = self.engine.values().clone();
         values.arena().budget.progress().stage("evaluating", regions.len() as u64);
-        // One size at a time, so that a region too large to finish loses none of the smaller.
+        // Sizes are stored one at a time, so that a region too large to finish loses none of the
+        // smaller.
         regions.chunk_by(|a, b| a.size() == b.size()).try_for_each(|regions| {
             self.store(regions[0].identity(), regions.len(), &|at| {
                 let region = &regions[at];

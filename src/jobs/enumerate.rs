@@ -28,7 +28,7 @@ pub fn enumerate_packed(engine: &Engine, out: impl AsRef<Path>, job: &Enumeratio
     let (sizes, mut stem) =
         (job.missing(&files, values)?, own.as_ref().and_then(Catalogue::pack).cloned());
     // The pack that is replaced is one whose regions have all been copied.
-    let place = |draft: &_, file: &_| put_in_place(draft, file, out, true);
+    let place = |staging: &_, file: &_| put_in_place(staging, file, out, true);
     if sizes.is_empty() {
         return if stem.is_some() {
             Ok(())
@@ -41,14 +41,14 @@ pub fn enumerate_packed(engine: &Engine, out: impl AsRef<Path>, job: &Enumeratio
     // If every region is stored, the pack itself is what larger regions read.
     let is_own_scratch = job.min_temperature.is_none() && smaller.scratch.is_none();
     for size in sizes {
-        let mut draft = PackWriter::new(out, stem.as_ref(), values)?;
-        draft.claim(identity, vec![(job.scope(), size, job.shard.index, job.shard.count)])?;
-        let section = draft.start(identity, size)?;
+        let mut staging = PackWriter::new(out, stem.as_ref(), values)?;
+        staging.claim(identity, vec![(job.scope(), size, job.shard.index, job.shard.count)])?;
+        let section = staging.start(identity, size)?;
         let is_read_back = is_own_scratch && job.is_read_back(size)?;
         match own.as_ref().filter(|own| {
             own.sizes(&identity.name).is_ok_and(|held| held.iter().any(|held| held.0 == size))
         }) {
-            // It has some of this size already, and each region must come once.
+            // The file has some regions of this size already, and each region must be stored once.
             Some(own) => {
                 let union = RegionSorter::new(&identity.name, size, &folder_of(out), values);
                 each_valued_region(engine, own, (&identity.name, size), &mut |page| {
@@ -62,8 +62,8 @@ pub fn enumerate_packed(engine: &Engine, out: impl AsRef<Path>, job: &Enumeratio
             }
             None => smaller.grow(size, &|page| section.add(page))?,
         }
-        draft.add(identity, section)?;
-        stem = Some(draft.seal(&[], place)?);
+        staging.add(identity, section)?;
+        stem = Some(staging.seal(&[], place)?);
         if is_read_back {
             smaller.read_from(stem.clone())?;
         }

@@ -40,7 +40,7 @@ impl Enumeration {
         }
     }
 
-    /// Only those that fit a box.
+    /// Keeps only the regions that fit a box.
     #[must_use]
     pub fn fit(self, fit: Fit) -> Self {
         let area = fit.short.saturating_mul(fit.long).try_into().unwrap_or(u32::MAX);
@@ -58,7 +58,7 @@ impl Enumeration {
         Self { is_tinted, ..self }
     }
 
-    /// Only one part of each size. [`merge`](super::merge) unites the parts.
+    /// Does only one shard of each size. [`merge`](super::merge) unites the shards.
     #[must_use]
     pub fn shard(self, shard: Shard) -> Self {
         Self { shard, ..self }
@@ -149,7 +149,7 @@ impl Enumeration {
         })
     }
 
-    /// Those of these regions that are hot enough to store.
+    /// The regions among these that are hot enough to store.
     pub(super) fn hot_enough<'a>(
         &self,
         page: &'a [ValuedRegion],

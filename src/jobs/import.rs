@@ -7,7 +7,7 @@ use super::counts::{Counts, Evaluating};
 use super::sweep::check_name;
 use crate::engine::{AnyGame, Engine, Position, Ruleset, SweepCounts};
 use crate::error::{Result, fail};
-use crate::play::Survey;
+use crate::play::PlayoutCounts;
 use crate::rules::Player;
 use crate::store::{Games, SweepPlan};
 use crate::util::atomic_file::folder_of;
@@ -61,7 +61,8 @@ impl Import {
     ) -> Result<Self> {
         check_name(name)?;
         let (pictures, any_game) = (input.has_pictures(), AnyGame(Some(rules.clone())));
-        let (mut survey, mut hasher, mut count) = (Survey::default(), blake3::Hasher::new(), 0);
+        let (mut survey, mut hasher, mut count) =
+            (PlayoutCounts::default(), blake3::Hasher::new(), 0);
         let (mut last, mut to_move) = (None::<(Position, Option<String>)>, Vec::new());
         input.each(&mut |entry| {
             let position = engine.entry(entry, Some(rules))?;

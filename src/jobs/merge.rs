@@ -28,7 +28,7 @@ pub fn merge(engine: &Engine, out: impl AsRef<Path>, inputs: &[impl AsRef<Path>]
     }
 }
 
-/// As [`merge`], where `out` is a pack, and gets the values alone.
+/// Merges as [`merge`] does, into a pack, which gets the values alone.
 pub fn merge_packed(
     engine: &Engine,
     out: impl AsRef<Path>,
@@ -62,8 +62,8 @@ fn unite_packed(engine: &Engine, out: &Path, inputs: Vec<Catalogue>) -> Result<(
         let kept = own.as_ref().map(|own| own.metadata(name)).transpose()?.flatten();
         notes.extend(kept.or(least_note(&inputs, name)?).map(|note| (name, note)));
     }
-    let draft = pack(engine, &sources, u32::MAX, out)?;
-    draft.seal(&notes, |draft, file| put_in_place(draft, file, out, own.is_some())).map(drop)
+    let staging = pack(engine, &sources, u32::MAX, out)?;
+    staging.seal(&notes, |staging, file| put_in_place(staging, file, out, own.is_some())).map(drop)
 }
 
 fn unite(engine: &Engine, out: &Path, mut inputs: Vec<Catalogue>) -> Result<()> {

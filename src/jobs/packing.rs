@@ -12,7 +12,7 @@ use crate::store::{
 use crate::util::atomic_file::folder_of;
 use crate::util::parallel;
 
-/// Each region gets its serial on the way, if the rules are known.
+/// Adds a page of regions to a pack. Each gets its serial on the way, if the rules are known.
 fn pack_page(page: Vec<ValuedRegion>, rules: Option<&Ruleset>, section: &SizeWriter) -> Result<()> {
     let added = parallel::runs(page.len(), |run| {
         let mut regions = page[run].to_vec();
@@ -38,15 +38,15 @@ pub(super) fn pack_sorted(
     })
 }
 
-/// Puts in `draft` the union of what these catalogues have of one size.
+/// Writes to a new pack the union of the regions of one size in these catalogues.
 pub(super) fn pack_size(
     engine: &Engine,
-    draft: &mut PackWriter,
+    staging: &mut PackWriter,
     sources: &[&Catalogue],
     (identity, size): (&RulesetId, u32),
     folder: &Path,
 ) -> Result<()> {
-    let (section, progress) = (draft.start(identity, size)?, engine.budget().progress());
+    let (section, progress) = (staging.start(identity, size)?, engine.budget().progress());
     let rules = engine.rules_in(sources[0], &identity.name)?;
     progress.stage(&format!("reading size {size}"), 0);
     if let [only] = sources {
@@ -60,7 +60,7 @@ pub(super) fn pack_size(
             .try_for_each(|source| sort_size(engine, source, (&identity.name, size), &union))?;
         pack_sorted(union, rules.as_ref(), &section)?;
     }
-    draft.add(identity, section)
+    staging.add(identity, section)
 }
 
 fn sort_size(
@@ -85,7 +85,7 @@ pub(super) fn pack(
     sources.iter().try_for_each(|source| source.check_digest())?;
     // What only the first has is copied as it stands.
     let stem = sources.first().and_then(|first| first.pack()).filter(|_| reach == u32::MAX);
-    let mut draft = PackWriter::new(out, stem, engine.values())?;
+    let mut staging = PackWriter::new(out, stem, engine.values())?;
     let mut names = Vec::new();
     for name in sources.iter().map(|source| source.rulesets()).collect::<Result<Vec<_>>>()?.concat()
     {
@@ -97,7 +97,7 @@ pub(super) fn pack(
             let Some(own) = source.identity(name)? else { continue };
             let mut finished = source.finished(name)?;
             finished.retain(|shard| shard.1 <= reach);
-            draft.claim(identity.insert(own), finished)?;
+            staging.claim(identity.insert(own), finished)?;
             holders.extend(source.sizes(name)?.iter().map(|size| (size.0, at)));
         }
         let Some(identity) = &identity else { continue };
@@ -107,11 +107,11 @@ pub(super) fn pack(
             );
             if stem.is_none() || own != [0] {
                 let own = Vec::from_iter(own.into_iter().map(|at| sources[at]));
-                pack_size(engine, &mut draft, &own, (identity, *size), &folder_of(out))?;
+                pack_size(engine, &mut staging, &own, (identity, *size), &folder_of(out))?;
             }
         }
     }
-    Ok(draft)
+    Ok(staging)
 }
 
 /// Adds a pack's regions up to `reach` to a database, which is at `out`.

@@ -12,9 +12,9 @@ use crate::value::{Class, Dyadic, Rational, Value, Values};
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Region {
-    /// Its text.
+    /// The region's text.
     pub shape: String,
-    /// Its squares, vertices or counters.
+    /// The number of its squares, vertices or counters.
     pub size: usize,
     /// `None` if play met it and nobody has computed it.
     pub value: Option<Value>,
@@ -36,27 +36,27 @@ pub struct Page {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Filter {
-    /// By default Domineering, or else the first that the file got.
+    /// The game to search. By default it is Domineering, or else the first game that the file got.
     pub ruleset: Option<String>,
     /// Worth exactly this.
     pub value: Option<Value>,
     /// Worth this, give or take an infinitesimal.
     pub reduced: Option<Value>,
-    /// Of this atomic weight.
+    /// The atomic weight that a region must have.
     pub atomic_weight: Option<Value>,
-    /// Of this class.
+    /// The class that a region's value must have.
     pub class: Option<Class>,
-    /// Of exactly this temperature.
+    /// The exact temperature that a region must have.
     pub temperature: Option<Rational>,
-    /// Of this temperature or more.
+    /// The least temperature that matches.
     pub min_temperature: Option<Rational>,
-    /// Of more than this temperature.
+    /// A temperature that a region must exceed.
     pub hotter_than: Option<Rational>,
-    /// Of this size or more.
+    /// The least size that matches.
     pub min_size: Option<u32>,
-    /// Of this size or less.
+    /// The largest size that matches.
     pub max_size: Option<u32>,
-    /// At most this many.
+    /// The most regions to give.
     pub limit: Option<usize>,
 }
 
@@ -166,8 +166,9 @@ pub fn find(
     Ok(())
 }
 
-/// As [`find`], a page at a time, from 0 or from where a page said to go on. A page
-/// ends at the filter's limit or after a moment, so it may be short or empty and not the last.
+/// Lists the regions that [`find`] would, a page at a time, from 0 or from where a page said to go
+/// on. A page ends at the filter's limit or after a moment, so it may be short or empty and not the
+/// last.
 pub fn browse(engine: &Engine, catalogue: &Catalogue, filter: &Filter, from: u64) -> Result<Page> {
     let (ruleset, conditions) =
         (ruleset_in(engine, catalogue, filter.ruleset.as_deref())?, conditions_of(engine, filter)?);

@@ -102,7 +102,7 @@ impl Recipe {
         Self::of(Document { name: &name, text: &text }, &|name| engine.rules_from(folder, name))
     }
 
-    /// Its sweeps.
+    /// The sweeps that the recipe asks for.
     pub fn sweeps(&self) -> &[Sweep] {
         &self.sweeps
     }

@@ -46,7 +46,7 @@ pub(crate) fn each_valued_region(
     Ok(())
 }
 
-/// The same for a pack, from one batch on, and with the number of each page's batch.
+/// Lists a pack's regions from one batch on, and gives the number of each page's batch.
 fn each_batch(
     engine: &Engine,
     catalogue: &Catalogue,
@@ -112,8 +112,8 @@ pub(crate) fn each_page(
     })
 }
 
-/// As a database's `browse`, by looking at every region. A place is a size, a batch of it and a
-/// region of that, and the regions that are stored with their shapes are the last batch.
+/// Browses a pack, which has no index, by looking at every region. A place is a size, a batch of it
+/// and a region of that, and the regions that are stored with their shapes are the last batch.
 pub(super) fn scan(
     engine: &Engine,
     catalogue: &Catalogue,

@@ -17,9 +17,9 @@ use crate::util::words::{count, quote};
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Shipment {
-    /// Only the regions up to this size, and the days.
+    /// Ships only the regions up to this size, and the days.
     pub reach: Option<u32>,
-    /// Only so many of this sweep's commonest shapes.
+    /// Ships only so many of this sweep's commonest shapes.
     pub top: Option<(String, u32)>,
     /// How those are counted.
     pub symmetry: Symmetry,
@@ -31,7 +31,8 @@ pub struct Shipment {
     pub index: bool,
     /// Whether to write a pack: the values alone, in a few bytes each. It takes no `top` or `index`.
     pub packed: bool,
-    /// Whether it may replace a working catalogue that is not in use.
+    /// Whether the new file may replace one that holds work of its own, such as a working
+    /// catalogue.
     pub force: bool,
 }
 
@@ -70,9 +71,9 @@ pub fn ship(
     let reach = shipment.reach.unwrap_or(u32::MAX);
     if shipment.packed {
         let mut checksum = String::new();
-        pack(engine, &[source], reach, out)?.seal(&notes, |draft, file| {
+        pack(engine, &[source], reach, out)?.seal(&notes, |staging, file| {
             checksum = sha256(file, out, engine.budget())?;
-            put_in_place(draft, file, out, shipment.force)
+            put_in_place(staging, file, out, shipment.force)
         })?;
         return write_checksum(out, &checksum);
     }

@@ -46,7 +46,7 @@ impl<'a> Smaller<'a> {
         };
         // A shard needs few regions of the size just below its own: computing beats loading.
         let loaded = job.reach.saturating_sub(if job.shard == Shard::WHOLE { 1 } else { 2 });
-        let (mut draft, mut learnt) = (None, Vec::new());
+        let (mut staging, mut learnt) = (None, Vec::new());
         for file in databases {
             for (size, _) in file.sizes(&identity.name)?.into_iter().filter(|size| size.0 <= loaded)
             {
@@ -55,18 +55,18 @@ impl<'a> Smaller<'a> {
                     && job.has_serials()?
                     && file.is_finished(&identity.name, "", size, Shard::WHOLE)?
                 {
-                    let draft = match &mut draft {
-                        Some(draft) => draft,
+                    let staging = match &mut staging {
+                        Some(staging) => staging,
                         none => none.insert(PackWriter::new(place, None, values)?),
                     };
-                    draft.claim(identity, vec![(String::new(), size, 1, 1)])?;
-                    pack_size(engine, draft, &[file], (identity, size), &folder_of(place))?;
+                    staging.claim(identity, vec![(String::new(), size, 1, 1)])?;
+                    pack_size(engine, staging, &[file], (identity, size), &folder_of(place))?;
                 } else {
                     learnt.push((file, size));
                 }
             }
         }
-        smaller.read_from(draft.map(|draft| draft.seal(&[], |_, _| Ok(()))).transpose()?)?;
+        smaller.read_from(staging.map(|staging| staging.seal(&[], |_, _| Ok(()))).transpose()?)?;
         values.arena().budget.progress().stage("reading the smaller regions", 0);
         for (file, size) in learnt {
             each_valued_region(engine, file, (&identity.name, size), &mut |page| {
@@ -98,13 +98,13 @@ impl<'a> Smaller<'a> {
         if size == job.reach || !job.is_read_back(size)? {
             return job.evaluate(&*self.backend, size, values, &|page| keep(&page));
         }
-        let mut draft = PackWriter::new(self.place, self.scratch.as_ref(), values)?;
-        draft.claim(identity, vec![(String::new(), size, 1, 1)])?;
-        let section = draft.start(identity, size)?;
+        let mut staging = PackWriter::new(self.place, self.scratch.as_ref(), values)?;
+        staging.claim(identity, vec![(String::new(), size, 1, 1)])?;
+        let section = staging.start(identity, size)?;
         job.evaluate(&*self.backend, size, values, &|page| {
             keep(&page).and_then(|()| section.add(&page))
         })?;
-        draft.add(identity, section)?;
-        self.read_from(Some(draft.seal(&[], |_, _| Ok(()))?))
+        staging.add(identity, section)?;
+        self.read_from(Some(staging.seal(&[], |_, _| Ok(()))?))
     }
 }

@@ -27,7 +27,7 @@ pub struct Sweep {
 
 /// When to store the games so far. Each time ranks the whole sweep again, so it waits until that is
 /// cheap beside the play since the last time, or beside the ranking that the end will need.
-struct Pace {
+struct CheckpointTimer {
     since: Instant,
     games: u64,
     stored: u64,
@@ -35,7 +35,7 @@ struct Pace {
     shapes: u64,
 }
 
-impl Pace {
+impl CheckpointTimer {
     fn new(games: u64) -> Self {
         Self { since: Instant::now(), games, stored: 0, shapes: 0 }
     }
@@ -60,7 +60,7 @@ impl Sweep {
         Self { name: name.into(), style, playouts, shard: Shard::WHOLE, grow: false, evaluate: 0 }
     }
 
-    /// Its name in the catalogue.
+    /// The sweep's name in the catalogue.
     pub fn name(&self) -> &str {
         &self.name
     }
@@ -78,7 +78,7 @@ impl Sweep {
         Self { evaluate: size, ..self }
     }
 
-    /// Only one part of each board's games. [`merge`](super::merge) adds them up.
+    /// Plays only one shard of each board's games. [`merge`](super::merge) adds the shards up.
     #[must_use]
     pub fn shard(self, shard: Shard) -> Self {
         Self { shard, ..self }
@@ -128,7 +128,7 @@ impl Sweep {
             start.map(|start| range.map(move |game| playouts.deal(start, game)))
         });
         let mut queue = ranges.collect::<Result<Vec<_>>>()?.into_iter().flatten().peekable();
-        let (mut pace, mut chunk, mut done) = (Pace::new(games.count()), 16, 0);
+        let (mut pace, mut chunk, mut done) = (CheckpointTimer::new(games.count()), 16, 0);
         while queue.peek().is_some() {
             progress.stage(&format!("sweep {}", quote(&self.name)), games.count());
             progress.advance(done);

@@ -17,7 +17,7 @@ use crate::util::words::quote;
 use crate::value::Id;
 
 struct RulesChecker {
-    /// It has no catalogue, since a deep check trusts nothing in one.
+    /// This engine has no catalogue, since a deep check trusts nothing in one.
     engine: Engine,
     rules: Vec<Ruleset>,
     deep: bool,
@@ -123,7 +123,7 @@ pub fn verify(engine: &Engine, catalogue: &Catalogue, deep: bool) -> Result<Vec<
     Ok(faults)
 }
 
-/// Its hashes show any change to its bytes. A deep check also lists every region, and so shows
+/// A pack's hashes show any change to its bytes. A deep check also lists every region, and so shows
 /// that it was right when it was written.
 fn check_pack(
     engine: &Engine,

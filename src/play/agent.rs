@@ -11,7 +11,7 @@ use crate::util::random::Random;
 use crate::value::{Dyadic, Id};
 
 /// Hears of each component whose value a player needed.
-pub(crate) type Witness<'a, P> = &'a mut dyn FnMut(&P);
+pub(crate) type Observer<'a, P> = &'a mut dyn FnMut(&P);
 
 pub(crate) struct Agent<R: Rules> {
     context: Arc<SearchContext<R>>,
@@ -47,7 +47,7 @@ impl<R: Rules> Agent<R> {
         position: &R::Position,
         player: Player,
         random: &mut Random,
-        witness: Witness<'_, R::Position>,
+        witness: Observer<'_, R::Position>,
     ) -> Result<Option<R::Position>> {
         self.context.evaluator.arena().budget.step_by(self.rules().size(position))?;
         let mut options = self.rules().options(self.budget(), position, player)?;
@@ -87,7 +87,7 @@ impl<R: Rules> Agent<R> {
     fn read(
         &self,
         component: &R::Position,
-        witness: Witness<'_, R::Position>,
+        witness: Observer<'_, R::Position>,
     ) -> Result<Option<Id>> {
         if self.rules().size(component) > self.style.reach as usize {
             return Ok(None);
@@ -100,7 +100,7 @@ impl<R: Rules> Agent<R> {
         &self,
         after: &R::Position,
         player: Player,
-        witness: Witness<'_, R::Position>,
+        witness: Observer<'_, R::Position>,
     ) -> Result<Dyadic> {
         let arena = self.context.evaluator.arena();
         let size = self.rules().size(after);
@@ -129,7 +129,7 @@ impl<R: Rules> Agent<R> {
         &self,
         position: &R::Position,
         options: Vec<R::Position>,
-        witness: Witness<'_, R::Position>,
+        witness: Observer<'_, R::Position>,
     ) -> Result<Vec<R::Position>> {
         let before = self.rules().parts(position)?;
         maximal(options, |after| {
@@ -157,7 +157,7 @@ impl<R: Rules> Agent<R> {
         mut options: Vec<R::Position>,
         player: Player,
         random: &mut Random,
-        witness: Witness<'_, R::Position>,
+        witness: Observer<'_, R::Position>,
     ) -> Result<Vec<R::Position>> {
         if solver.wins(&solver.sum_of(position)?, player)? {
             while !options.is_empty() {

@@ -7,4 +7,4 @@ mod style;
 pub use style::{Strategy, Style};
 
 pub(crate) use agent::Agent;
-pub(crate) use playout::{Deal, Survey, play_out};
+pub(crate) use playout::{GameSeed, PlayoutCounts, play_out};

@@ -11,7 +11,7 @@ use crate::util::random::Random;
 
 /// What decides one game's random choices, and who starts it.
 #[derive(Clone, Copy)]
-pub(crate) struct Deal<'a> {
+pub(crate) struct GameSeed<'a> {
     pub(crate) seed: u64,
     /// The board's label.
     pub(crate) board: &'a str,
@@ -25,7 +25,7 @@ pub(crate) type Choose<'a, P> = &'a mut dyn FnMut(&P, Player, &mut Random) -> Re
 /// Plays one game, and returns the winner.
 pub(crate) fn play_out<P: Clone>(
     start: &P,
-    deal: Deal<'_>,
+    deal: GameSeed<'_>,
     choose: Choose<'_, P>,
 ) -> Result<Player> {
     let mut random = Random::new(deal.seed, deal.board, deal.game.into());
@@ -37,20 +37,20 @@ pub(crate) fn play_out<P: Clone>(
 }
 
 /// What some games met.
-pub(crate) struct Survey<P> {
+pub(crate) struct PlayoutCounts<P> {
     /// Each component as it occurred, with its occurrences in each half of the games.
     pub(crate) components: FxHashMap<P, [i64; 2]>,
     /// Positions by the size of their largest component.
     pub(crate) positions: BTreeMap<usize, i64>,
 }
 
-impl<P> Default for Survey<P> {
+impl<P> Default for PlayoutCounts<P> {
     fn default() -> Self {
         Self { components: FxHashMap::default(), positions: BTreeMap::new() }
     }
 }
 
-impl<P: Eq + Hash> Survey<P> {
+impl<P: Eq + Hash> PlayoutCounts<P> {
     /// Counts one position of the game with this number. The halves take two games each in
     /// turn, so that both have as many starts by Left as by Right.
     pub(crate) fn record(

@@ -71,7 +71,7 @@ impl Style {
     /// The reach unless another is set.
     pub const REACH: u32 = 8;
 
-    /// With reach 8. The slipping player slips one time in 7.
+    /// A style with reach 8, in which the slipping player slips one time in 7.
     pub fn new(strategy: Strategy) -> Self {
         Self { strategy, reach: Self::REACH, slip: Ratio::new(1, 7) }
     }

@@ -94,7 +94,8 @@ fn board(text: &str) -> Option<String> {
 }
 
 impl Cell {
-    /// As LaTeX that needs no package. A value is set as mathematics, and a small grid is drawn.
+    /// The cell as LaTeX that needs no package. A value is set as mathematics, and a small grid is
+    /// drawn.
     pub fn latex(&self) -> String {
         match self {
             Self::Null => "--".into(),

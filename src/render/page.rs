@@ -2,7 +2,7 @@
 
 use super::figures::{chart, position, thermograph};
 use super::scene::{Label, Point, Scene};
-use crate::analysis::overview::{Exhibit, Overview, SweepExhibits, overview};
+use crate::analysis::overview::{Overview, ReportRows, SweepReports, overview};
 use crate::engine::Engine;
 use crate::error::Result;
 use crate::store::{Catalogue, Report};
@@ -29,7 +29,7 @@ fn heading(column: &str) -> String {
     escape(&column.replace('_', " "))
 }
 
-fn figure(class: &str, caption: &str, body: &str, sources: &[&Exhibit]) -> String {
+fn figure(class: &str, caption: &str, body: &str, sources: &[&ReportRows]) -> String {
     let sql: Vec<String> = sources.iter().map(|source| escape(&source.sql) + ";").collect();
     format!(
         "<figure class=\"{class}\"><figcaption>{caption}</figcaption>\n{body}\
@@ -46,7 +46,7 @@ fn grid(header: impl Iterator<Item = String>, rows: impl Iterator<Item = String>
     )
 }
 
-fn table(caption: &str, exhibit: &Exhibit) -> String {
+fn table(caption: &str, exhibit: &ReportRows) -> String {
     let Table { columns, rows } = &exhibit.table;
     let row =
         |cells: &Vec<Cell>| cells.iter().map(|cell| format!("<td>{}</td>", shown(cell))).collect();
@@ -73,7 +73,7 @@ fn field(table: &Table, row: usize, column: &str) -> String {
     table.get(row, column).map_or(String::new(), shown)
 }
 
-fn gallery(sweep: &SweepExhibits) -> String {
+fn gallery(sweep: &SweepReports) -> String {
     let (exhibit, cards) = &sweep.gallery;
     let mut body = String::new();
     for (row, (layout, walls)) in cards.iter().enumerate() {
@@ -110,8 +110,8 @@ pub(super) fn coverage(name: &str, frequency: &Table, size: &Table) -> Scene {
     chart::coverage(&format!("Coverage of the sweep {name}"), &curves)
 }
 
-fn sweep(sweep: &SweepExhibits) -> String {
-    let SweepExhibits { name, frequency, size, .. } = sweep;
+fn sweep(sweep: &SweepReports) -> String {
+    let SweepReports { name, frequency, size, .. } = sweep;
     let chart = coverage(name, &frequency.table, &size.table).svg(false);
     format!(
         "<h2>The sweep “{}”</h2>\n<div class=\"pair\">{}{}</div>\n{}",

@@ -14,7 +14,7 @@ pub(super) const COLOURS: [&str; 6] = ["1F86C9", "D55E00", "009E73", "E69F00", "
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Colour {
-    /// That of the text around the picture.
+    /// The colour of the text around the picture.
     Text,
     /// One of [`COLOURS`], which repeat.
     Series(usize),
@@ -73,7 +73,7 @@ impl Label {
         }
     }
 
-    /// With the signs that print uses. The parser reads them too.
+    /// The label as plain text, with the symbols that books use. The parser reads those too.
     pub(super) fn plain(&self) -> String {
         let typeset = |(text, is_value): &(String, bool)| match is_value {
             true => text.replace("+-", "±").replace('-', "−").replace('^', "↑").replace('v', "↓"),
@@ -117,7 +117,7 @@ pub(super) enum Mark {
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Scene {
-    /// What it shows, for those who cannot see it.
+    /// What the scene shows, for readers who cannot see it.
     pub(super) title: String,
     pub(super) marks: Vec<Mark>,
     /// Where each site is, if it shows a position.
@@ -164,7 +164,7 @@ impl Scene {
         self
     }
 
-    /// In the colour of the text alone.
+    /// The same scene, drawn in the colour of the text alone.
     pub(super) fn without_colour(mut self) -> Self {
         for mark in &mut self.marks {
             match mark {

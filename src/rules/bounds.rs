@@ -7,9 +7,9 @@ use crate::error::Result;
 /// Left than the one in question. Those of the parts of a sum add.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Estimate {
-    /// Within ±2^40. Past that only its sign matters.
+    /// The mean, clamped to ±2^40. Past that only its sign matters.
     pub mean: i64,
-    /// From 0 to 2^41.
+    /// The temperature, from 0 to 2^41.
     pub temperature: i64,
 }
 
@@ -28,7 +28,8 @@ impl Estimate {
         self.mean > 0
     }
 
-    /// Whether she is sure to win moving second: Right's stop is within the temperature of it.
+    /// Whether Left is sure to win moving second: Right's stop is within the temperature of the
+    /// mean.
     pub fn wins_second(self) -> bool {
         self.mean > self.temperature
     }
@@ -37,7 +38,7 @@ impl Estimate {
 /// What shows without search, for the player to move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum StaticEval {
-    /// Whether she wins, for certain.
+    /// Whether the player to move wins, for certain.
     Wins(bool),
     /// A guess, by which moves are ordered. Higher is better for her.
     Open(i64),
@@ -45,13 +46,13 @@ pub enum StaticEval {
 
 /// The part of a sum whose value is known, as each player sees it when she is taken for Left.
 pub trait KnownSum<P> {
-    /// Its mean and temperature.
+    /// The mean and temperature of the known part.
     fn estimate(&self, player: Player) -> Result<Estimate>;
 
     /// Two integers within ±2^40, between which, or at one, lies the least that it does not exceed.
     fn ceiling(&self, player: Player) -> [i64; 2];
 
-    /// Roughly her stop if she starts, in 16ths, within ±2^40.
+    /// The player's stop if she starts, roughly, in 16ths and within ±2^40.
     fn stop(&self, player: Player) -> i64;
 
     /// The mean and temperature of any small position, from its exact value.
@@ -72,7 +73,8 @@ pub trait Bounds<P>: Send + Sync {
         rest: &dyn KnownSum<P>,
     ) -> Result<Option<StaticEval>>;
 
-    /// Whether `player` wins, if a dearer look shows it. It is taken just before a sum is searched.
+    /// Whether `player` wins, if a more expensive bound shows it. The solver asks just before it
+    /// searches a sum.
     fn deep_bound(
         &self,
         _parts: &[P],

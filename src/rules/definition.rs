@@ -11,7 +11,8 @@ use super::tuning::Tuning;
 use crate::error::{ErrorKind, Result, fail};
 use crate::util::budget::{Budget, checkpoint};
 
-/// Some regions of one size: it passes them to a visitor, and stops at that one's first error.
+/// A batch of regions of one size. Calling it passes each to a visitor, and stops at the visitor's
+/// first error.
 pub type Regions<'a, P> =
     Box<dyn Fn(&mut dyn FnMut(P) -> Result<()>) -> Result<()> + Send + Sync + 'a>;
 

@@ -45,8 +45,8 @@ pub trait Geometry<P>: Sync {
         None
     }
 
-    /// For a position that has no layout, something to draw. Without [`sites`](Self::sites) it is
-    /// a grid, and each connected set of its `.` squares, alone, must read as a component.
+    /// Something to draw for a position that has no layout. Without [`sites`](Self::sites) it is a
+    /// grid, and each connected set of its `.` squares, alone, must read as a component.
     fn picture(&self, _position: &P) -> Option<Layout> {
         None
     }
@@ -81,9 +81,9 @@ pub trait Geometry<P>: Sync {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Fit {
-    /// Its shorter side.
+    /// The shorter side of the box.
     pub short: usize,
-    /// Its longer side.
+    /// The longer side of the box.
     pub long: usize,
 }
 
@@ -111,7 +111,7 @@ pub struct Layout {
     pub sites: Vec<u8>,
     /// The width, if the sites are a grid read row by row.
     pub columns: Option<usize>,
-    /// For a game on a graph, its edges.
+    /// The edges, if the game is played on a graph.
     pub edges: Option<Vec<(usize, usize)>>,
     /// For each edge, `L` or `R` if it is one player's, `>` if it is an arc, or `.`. It may be empty.
     pub edge_marks: Vec<u8>,

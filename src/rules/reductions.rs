@@ -7,9 +7,9 @@ use crate::error::Result;
 /// side is worth the same with the site as without, the whole is that side plus the other with it.
 #[derive(Clone, Debug)]
 pub struct Bridge<P> {
-    /// Each side alone; `None` if nobody can move in it.
+    /// The two sides of the bridge without its site. A side is `None` if nobody can move in it.
     pub without: [Option<P>; 2],
-    /// Each side with the site.
+    /// The two sides of the bridge, each with its site.
     pub with: [P; 2],
 }
 
@@ -62,8 +62,9 @@ pub trait Reductions<P> {
         Ok(())
     }
 
-    /// As [`Rules::moves`](super::Rules::moves), but it may leave out a move if one that it keeps
-    /// is at least as good. `None`, with nothing visited, if it has no such list.
+    /// Lists moves as [`Rules::moves`](super::Rules::moves) does, but may leave one out if another
+    /// that it keeps is at least as good. It returns `None`, with nothing visited, if the game has
+    /// no such list.
     #[inline(always)]
     fn sensible_moves(
         &self,

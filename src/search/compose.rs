@@ -25,13 +25,13 @@ use crate::value::Dyadic;
 const PIECE: usize = 30;
 /// The most squares hung on a core that has yet to do well.
 const TRIAL: usize = 14;
-/// The trellises of one round.
+/// The templates of one round.
 const TRELLISES: usize = 32;
-/// The schemes on one trellis, which share their work.
+/// The schemes on one template, which share their work.
 const BATCH: usize = 32;
 /// The positions of graphs that each round pays for, which take about as long as its breeding.
 const WAGE: usize = 2000;
-/// The least allowance of a trellis. Twice as much is given half as often, up to 256 times.
+/// The least allowance of a template. Twice as much is given half as often, up to 256 times.
 const ALLOWANCE: usize = 128;
 /// The schemes that are kept for each size, and that wait for a fit.
 const KEPT: usize = 32;
@@ -45,7 +45,7 @@ struct Template {
     ports: Vec<Port>,
 }
 
-/// A class for each port of a trellis, with its score and its least size.
+/// A class for each port of a template, with its score and its least size.
 #[derive(Clone)]
 struct Scheme {
     template: Template,
@@ -57,9 +57,9 @@ struct Scheme {
 pub(super) struct Composer {
     pub(super) evaluator: PieceEvaluator,
     pub(super) pool: PiecePool,
-    /// For each size, the best scheme on each of the best trellises.
+    /// For each size, the best scheme on each of the best cores.
     leads: BTreeMap<usize, Vec<Scheme>>,
-    /// The best schemes that still promise a record.
+    /// The best schemes that would be records but have not fitted the plane yet.
     misfits: Vec<Scheme>,
     tried: FxHashSet<u64>,
     /// The positions of graphs that have been played, and not yet paid for.
@@ -72,7 +72,7 @@ pub(super) struct Composer {
 
 /// What comes of a round.
 #[derive(Default)]
-pub(super) struct Harvest {
+pub(super) struct RoundResult {
     pub(super) regions: Vec<Position>,
     /// The score, size and text of each graph that promised a record and did not fit the plane.
     pub(super) graphs: Vec<(Dyadic, usize, String)>,
@@ -83,7 +83,7 @@ pub(super) struct Harvest {
 }
 
 /// What a round needs to know of the search.
-pub(super) struct Brief<'a> {
+pub(super) struct RoundSettings<'a> {
     pub(super) goal: Goal,
     /// The best score of each size.
     pub(super) records: BTreeMap<usize, Dyadic>,
@@ -92,14 +92,14 @@ pub(super) struct Brief<'a> {
     pub(super) random: &'a (dyn Fn(usize) -> Random + Sync),
 }
 
-impl Brief<'_> {
+impl RoundSettings<'_> {
     /// The best score of a region that is no larger.
     fn bar(&self, size: usize) -> Option<Dyadic> {
         self.records.range(..=size).map(|record| *record.1).max()
     }
 }
 
-/// Puts a scheme among the best, where each trellis has one place.
+/// Puts a scheme among the best, where each template has one place.
 fn keep(schemes: &mut Vec<Scheme>, new: &Scheme) {
     let rank = |scheme: &Scheme| (Reverse(scheme.score), scheme.size);
     if !schemes.iter().any(|old| old.template == new.template && rank(old) < rank(new)) {
@@ -127,7 +127,7 @@ impl Composer {
         front
     }
 
-    /// Gives a trellis up to `count` ports.
+    /// Gives a template up to `count` ports.
     fn open(&self, Template { core, ports }: &mut Template, count: usize, random: &mut Random) {
         let mut open = self.evaluator.likely_ports(core, random);
         let may_share = core.len() < 4 || random.below(8) == 0;
@@ -138,12 +138,12 @@ impl Composer {
         }
     }
 
-    /// A new trellis, or that of a scheme that has done well, with its classes and perhaps other ports.
-    fn template(&self, brief: &Brief<'_>, random: &mut Random) -> (Template, Vec<u32>) {
+    /// A new template, or that of a scheme that has done well, with its classes and perhaps other ports.
+    fn template(&self, settings: &RoundSettings<'_>, random: &mut Random) -> (Template, Vec<u32>) {
         let leads = Vec::from_iter(self.leads.values().map(Vec::as_slice));
         if leads.is_empty() || random.below(4) == 0 {
             let lone = || self.pool.members(0)[0].clone();
-            let core = (brief.core)(random).map_or_else(lone, |it| self.evaluator.patch(&it));
+            let core = (settings.core)(random).map_or_else(lone, |it| self.evaluator.patch(&it));
             let mut template = Template { core, ports: Vec::new() };
             self.open(&mut template, [1, 2, 2, 2, 2, 2, 3, PORTS][random.below(8)], random);
             return (template, Vec::new());
@@ -205,14 +205,15 @@ impl Composer {
         Ok(Some((region, score)))
     }
 
-    /// Scores some schemes on one trellis.
-    fn batch(&self, brief: &Brief<'_>, random: &mut Random) -> Result<Harvest> {
-        let ((template, old), mut harvest) = (self.template(brief, random), Harvest::default());
+    /// Scores some schemes on one template.
+    fn batch(&self, settings: &RoundSettings<'_>, random: &mut Random) -> Result<RoundResult> {
+        let ((template, old), mut result) =
+            (self.template(settings, random), RoundResult::default());
         let allowance = ALLOWANCE << (random.below(256) | 256).trailing_zeros();
         let mut graft = Graft::new(&self.evaluator, &template.core, &template.ports, 8 * allowance);
         for turn in (0..BATCH).filter(|_| !template.ports.is_empty()) {
             // Without a graph, each scheme is evaluated on its own.
-            let work = graft.as_ref().map_or(harvest.tried.len() * allowance, Graft::work);
+            let work = graft.as_ref().map_or(result.tried.len() * allowance, Graft::work);
             if work > ALLOWANCE.max(allowance / 4) {
                 break;
             }
@@ -231,7 +232,7 @@ impl Composer {
             if is_expensive
                 || size > self.largest
                 || self.tried.contains(&name)
-                || harvest.tried.contains(&name)
+                || result.tried.contains(&name)
             {
                 continue;
             }
@@ -239,10 +240,10 @@ impl Composer {
             if value == Some(None) {
                 break;
             }
-            harvest.tried.push(name);
-            let promise =
-                value.flatten().map(|g| brief.goal.score(self.evaluator.arena(), None, g));
-            let (promise, bar) = (promise.transpose()?, brief.bar(size));
+            result.tried.push(name);
+            let graph_score =
+                value.flatten().map(|g| settings.goal.score(self.evaluator.arena(), None, g));
+            let (graph_score, bar) = (graph_score.transpose()?, settings.bar(size));
             let scheme = |score, size| Scheme {
                 template: template.clone(),
                 classes: classes.clone(),
@@ -250,42 +251,42 @@ impl Composer {
                 size,
             };
             // A graph leads on its own score only while that is too low to mislead.
-            if let Some(score) = promise.filter(|_| promise < bar) {
-                harvest.leads.push(scheme(score, size));
+            if let Some(score) = graph_score.filter(|_| graph_score < bar) {
+                result.leads.push(scheme(score, size));
                 continue;
             }
-            let found = self.realize(brief.goal, (&template, &classes), random)?;
-            if let Some((score, graft)) = promise.zip(graft.as_ref())
-                && promise > bar.max(found.as_ref().map(|it| it.1))
+            let found = self.realize(settings.goal, (&template, &classes), random)?;
+            if let Some((score, graft)) = graph_score.zip(graft.as_ref())
+                && graph_score > bar.max(found.as_ref().map(|it| it.1))
             {
-                harvest.graphs.push((score, size, graft.text(&pieces)));
-                harvest.misfits.push(scheme(score, size));
+                result.graphs.push((score, size, graft.text(&pieces)));
+                result.misfits.push(scheme(score, size));
             }
             if let Some((region, score)) = found {
-                harvest.leads.push(scheme(score, size.max(region.size())));
-                harvest.regions.push(region);
+                result.leads.push(scheme(score, size.max(region.size())));
+                result.regions.push(region);
             }
         }
-        harvest.work = graft.map_or(0, |graft| graft.work());
-        Ok(harvest)
+        result.work = graft.map_or(0, |graft| graft.work());
+        Ok(result)
     }
 
     /// Breeds pieces, scores schemes, and looks again for the fit of one that has none.
-    pub(super) fn round(&mut self, brief: &Brief<'_>) -> Result<Harvest> {
-        let (mut random, mut all) = ((brief.random)(ROUND), Harvest::default());
-        let breed = |slot| Ok(self.pool.breed(&self.evaluator, &mut (brief.random)(slot)));
+    pub(super) fn round(&mut self, settings: &RoundSettings<'_>) -> Result<RoundResult> {
+        let (mut random, mut all) = ((settings.random)(ROUND), RoundResult::default());
+        let breed = |slot| Ok(self.pool.breed(&self.evaluator, &mut (settings.random)(slot)));
         let pieces = parallel::tabulate(ROUND, &breed)?.into_iter().flatten().collect();
         self.pool.sort(&self.evaluator, pieces, &mut random)?;
         self.debt = self.debt.saturating_sub(WAGE);
-        let batch = |slot| self.batch(brief, &mut (brief.random)(ROUND + 1 + slot));
+        let batch = |slot| self.batch(settings, &mut (settings.random)(ROUND + 1 + slot));
         let count = if self.debt == 0 { TRELLISES } else { 0 };
-        for harvest in parallel::tabulate(count, &batch)? {
-            self.debt += harvest.work;
-            for scheme in &harvest.leads {
+        for result in parallel::tabulate(count, &batch)? {
+            self.debt += result.work;
+            for scheme in &result.leads {
                 keep(self.leads.entry(scheme.size).or_default(), scheme);
             }
             // Most misfits are hopeless. There is hope where other classes have fitted well.
-            for scheme in &harvest.misfits {
+            for scheme in &result.misfits {
                 let best = |leads: &[Scheme]| {
                     leads
                         .iter()
@@ -295,23 +296,24 @@ impl Composer {
                     keep(&mut self.misfits, scheme);
                 }
             }
-            self.schemes += harvest.tried.len();
-            self.tried.extend(harvest.tried);
-            all.regions.extend(harvest.regions);
-            all.graphs.extend(harvest.graphs);
+            self.schemes += result.tried.len();
+            self.tried.extend(result.tried);
+            all.regions.extend(result.regions);
+            all.graphs.extend(result.graphs);
         }
         if self.tried.len() > TRIED {
             self.tried.clear();
         }
-        self.misfits.retain(|scheme| Some(scheme.score) > brief.bar(scheme.size));
+        self.misfits.retain(|scheme| Some(scheme.score) > settings.bar(scheme.size));
         let leaders = self.front().into_iter().map(|leads| &leads[0]);
         let best = self.misfits.iter().take(4).chain(leaders);
         self.pool.wanted = best.flat_map(|it| it.classes.clone()).collect();
         if !self.misfits.is_empty() {
             let Scheme { template, classes, .. } =
                 &self.misfits[foremost(self.misfits.len(), &mut random)];
-            all.regions
-                .extend(self.realize(brief.goal, (template, classes), &mut random)?.map(|it| it.0));
+            all.regions.extend(
+                self.realize(settings.goal, (template, classes), &mut random)?.map(|it| it.0),
+            );
         }
         Ok(all)
     }

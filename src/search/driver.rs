@@ -8,10 +8,10 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::compose::{Brief, Composer};
+use super::compose::{Composer, RoundSettings};
 use super::goal::Goal;
 use super::pieces::PieceEvaluator;
-use super::population::{Candidate, Method, ROUND, Stock};
+use super::population::{Candidate, Method, Population, ROUND};
 use super::sketch::{fits, vary};
 use crate::engine::{DynBackend, Position, Ruleset};
 use crate::error::{ErrorKind, Result, error, fail};
@@ -39,17 +39,17 @@ const STARTS: usize = 64;
 pub struct Search {
     rules: Ruleset,
     goal: Goal,
-    /// By default, evolution.
+    /// How candidates are made and kept. The default is evolution.
     pub method: Method,
     /// The seed of every random choice, by default 1.
     pub seed: u64,
     /// Positions to start from. Without any, it starts from the catalogue's best.
     pub from: Vec<Position>,
-    /// Only regions that fit this box.
+    /// A box that every candidate must fit.
     pub fit: Option<Fit>,
     /// The largest region to try.
     pub max_size: Option<usize>,
-    /// Regions with more moves than this, for both players together, are too dear to try.
+    /// Regions with more moves than this, for both players together, are too expensive to try.
     pub max_moves: Option<usize>,
     /// Stops after drawing this many candidates.
     pub candidates: Option<u64>,
@@ -61,13 +61,13 @@ pub struct Search {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Record {
-    /// Its text.
+    /// The region's text.
     pub shape: String,
-    /// Its size.
+    /// The region's size.
     pub size: usize,
     /// What the goal makes of it.
     pub score: Rational,
-    /// Its value, among the values that come with the records.
+    /// The region's value, in the `Values` that come with the records.
     pub value: Value,
     /// How many candidates this run had drawn, and its seconds, if it was this run that found it.
     pub found: Option<(u64, f64)>,
@@ -165,12 +165,12 @@ impl Builder {
     /// values that they belong to, which are new and have no limits.
     pub fn search(&mut self, search: &Search) -> Result<(Values, Vec<Record>)> {
         let (builder, values) = (&*self, Values::try_new(self.engine.budget().unlimited())?);
-        let mut hunt = Hunt {
+        let mut hunt = SearchRun {
             search,
             builder,
             writer: Writer::open(builder.catalogue.path(), &values)?,
             values,
-            stock: Stock::new(search.method, search.largest().max(1)),
+            stock: Population::new(search.method, search.largest().max(1)),
             records: BTreeMap::new(),
             name: format!("search {} {} {}", search.rules.name(), search.goal.name(), search.seed),
             rounds: 0..0,
@@ -205,12 +205,12 @@ impl Builder {
 /// An arena with an evaluator, which are dropped together when memory runs short.
 type Workspace = (Values, Arc<dyn DynBackend>);
 
-struct Hunt<'a> {
+struct SearchRun<'a> {
     search: &'a Search,
     builder: &'a Builder,
     values: Values,
     writer: Writer,
-    stock: Stock,
+    stock: Population,
     records: BTreeMap<usize, Record>,
     /// Under this name the file counts the rounds played, so that no run repeats an earlier one.
     name: String,
@@ -221,7 +221,7 @@ struct Hunt<'a> {
     misfit: Option<(Dyadic, Reverse<usize>)>,
 }
 
-impl Hunt<'_> {
+impl SearchRun<'_> {
     fn effort(&self) -> (u64, f64) {
         ((self.rounds.end - self.rounds.start) * ROUND as u64, self.began.elapsed().as_secs_f64())
     }
@@ -297,7 +297,7 @@ impl Hunt<'_> {
             return Ok(None);
         };
         let records = self.records.iter().map(|(&size, it)| Ok((size, it.score.try_into()?)));
-        let made = composer.round(&Brief {
+        let made = composer.round(&RoundSettings {
             goal: search.goal,
             records: records.collect::<Result<_>>()?,
             core: &|random| stock.core(random).cloned(),

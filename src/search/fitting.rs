@@ -35,7 +35,8 @@ pub(super) fn fit(
     })
 }
 
-/// One piece from each list, all apart, in the fewest squares. Each list has its smallest first.
+/// Chooses one piece from each list so that none touch, in the fewest squares. Each list has its
+/// smallest piece first.
 fn pack(
     evaluator: &PieceEvaluator,
     lists: &[Vec<&Patch>],

@@ -70,20 +70,21 @@ impl Goal {
         }
     }
 
-    /// The name of a piece's class, and its promise under each of its probes. Up to adding a
-    /// number, a class has the same values; or for a temperature just the same means, since pieces
-    /// are far cooler than a record. What promises heat is a mean that a stalk or a cut moves far.
+    /// The key of a piece's class, and a score under each of its probes. Pieces of one class have
+    /// the same values up to adding a number. For a temperature the same means are enough, since
+    /// pieces are far cooler than a record. A piece scores well if a stalk or a cut moves its mean
+    /// far.
     pub(super) fn traits(self, arena: &Arena, probes: [Id; 4]) -> Result<(Lineage, [Dyadic; 4])> {
         let mean = arena.mean(probes[0])?;
-        let (mut name, mut promise) = ([(mean, None); 4], [mean; 4]);
+        let (mut name, mut score) = ([(mean, None); 4], [mean; 4]);
         for (at, g) in probes.into_iter().enumerate() {
             let shift = arena.mean(g)?.minus(mean)?;
             let key = (self == Self::Nimber).then(|| arena.key(arena.translate(g, -mean)?));
             let is_shift = at > 0 && key.is_none();
-            promise[at] = if is_shift { shift.max(-shift) } else { self.score(arena, None, g)? };
+            score[at] = if is_shift { shift.max(-shift) } else { self.score(arena, None, g)? };
             name[at] = (shift, key.transpose()?);
         }
-        Ok((name, promise))
+        Ok((name, score))
     }
 
     /// Whether a region of this value can hold a record.

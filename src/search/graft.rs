@@ -1,7 +1,7 @@
 //! The value of a core with pieces hung on it, as a graph that need not fit the plane.
 //!
-//! Play in a piece goes from one strain to the next, so pieces that play alike share their work. Two
-//! are of one strain if, up to adding a number, their probes have the same values.
+//! Play in a piece goes from one class to the next, so pieces that play alike share their work. Two
+//! are of one class if, up to adding a number, their probes have the same values.
 
 use rustc_hash::FxHashMap;
 
@@ -15,13 +15,13 @@ use crate::value::Id;
 /// The most ports.
 pub(super) const PORTS: usize = 4;
 
-/// The strain at each port.
+/// The class at each port.
 type Hung = [Option<u32>; PORTS];
 
-/// What a move in a piece leaves: the strain of what still hangs, and a value beside it.
+/// What a move in a piece leaves: the class of what still hangs, and a value beside it.
 type Remains = (Option<u32>, Id);
 
-/// The values and moves of the first piece of a strain. Each move leads to an earlier strain.
+/// The values and moves of the first piece of a class. Each move leads to an earlier class.
 struct PieceClass {
     alone: Id,
     cut: Id,
@@ -34,13 +34,14 @@ pub(super) struct Graft<'a> {
     core: &'a Patch,
     /// Two of its squares as bits, and whether they are in one row.
     edges: Vec<(u64, bool)>,
-    /// For each, its neighbours.
+    /// The neighbours of each square of the core.
     near: Vec<u64>,
-    /// One of them, and whether its piece hangs sideways, and so is transposed.
+    /// The squares where pieces hang, each with whether its piece hangs sideways, and so is
+    /// transposed.
     ports: Vec<(u64, bool)>,
     classes: Vec<PieceClass>,
     by_probes: FxHashMap<[Id; 4], u32>,
-    /// Each piece's strain, and what it is worth more than that.
+    /// Each piece's class, and the value by which the piece exceeds the first of that class.
     pieces: FxHashMap<Patch, (u32, Id)>,
     known: FxHashMap<(u64, Hung), Id>,
     allowance: usize,
@@ -261,7 +262,7 @@ fn it_has_the_value_of_its_graph_and_of_its_region() {
                 agreed[1] += 1;
             }
         }
-        // A strain is only nearly one game.
+        // A class is only nearly one game.
         assert!(agreed[0] > 120 && agreed[1] > 15, "{} {agreed:?}", rules.name());
     }
 }

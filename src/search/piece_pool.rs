@@ -37,15 +37,16 @@ pub(super) struct PiecePool {
     by_name: BTreeMap<Lineage, u32>,
     /// The classes, in the order of their sizes when they were made.
     by_size: Vec<u32>,
-    /// For each probe, the classes in the order of their promise under it.
-    by_promise: [Vec<(Reverse<Dyadic>, usize, u32)>; 4],
+    /// For each probe, the classes in the order of their scores under it.
+    by_score: [Vec<(Reverse<Dyadic>, usize, u32)>; 4],
     /// The classes that have done well, and so need other shapes and offspring. The best are first.
     pub(super) wanted: Vec<u32>,
     met: FxHashSet<u64>,
     sorted: usize,
 }
 
-/// Thick pieces are dear, and a core can hold what is thick.
+/// Only thin pieces are bred. Thick ones are expensive to evaluate, and a core can hold what is
+/// thick.
 fn is_thin(piece: &Patch) -> bool {
     edges(piece).count() <= piece.len()
 }
@@ -61,7 +62,7 @@ fn low(count: usize, random: &mut Random) -> usize {
 }
 
 impl PiecePool {
-    /// With all the small pieces.
+    /// A pool that starts with all the small pieces.
     pub(super) fn new(evaluator: &PieceEvaluator, goal: Goal, largest: usize) -> Result<Self> {
         let lone = evaluator.contents.iter().map(|&content| Patch::from([(ROOT, content)]));
         let mut pieces = Vec::from_iter(lone);
@@ -78,7 +79,7 @@ impl PiecePool {
         let mut listed = Vec::from_iter(listed.cloned());
         listed.sort_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
         listed.dedup();
-        let (classes, by_name, by_size, by_promise, wanted, met, sorted) = Default::default();
+        let (classes, by_name, by_size, by_score, wanted, met, sorted) = Default::default();
         let mut pool = Self {
             goal,
             largest,
@@ -86,7 +87,7 @@ impl PiecePool {
             classes,
             by_name,
             by_size,
-            by_promise,
+            by_score,
             wanted,
             met,
             sorted,
@@ -124,10 +125,10 @@ impl PiecePool {
         let traits =
             parallel::map(&new, |it| self.goal.traits(evaluator.arena(), evaluator.probes(it)?))?;
         self.sorted += new.len();
-        for (piece, (name, promise)) in new.into_iter().zip(traits) {
+        for (piece, (name, score)) in new.into_iter().zip(traits) {
             match self.by_name.get(&name) {
                 Some(&class) => self.enrol(class, piece, random),
-                None => self.found(name, promise, piece),
+                None => self.found(name, score, piece),
             }
         }
         Ok(())
@@ -145,13 +146,12 @@ impl PiecePool {
         }
     }
 
-    fn found(&mut self, name: Lineage, promise: [Dyadic; 4], piece: Patch) {
+    fn found(&mut self, name: Lineage, score: [Dyadic; 4], piece: Patch) {
         let (class, size) = (self.classes.len() as u32, piece.len());
-        let entries = promise.map(|promise| (Reverse(promise), size, class));
-        let places =
-            [0, 1, 2, 3].map(|k| self.by_promise[k].partition_point(|it| *it < entries[k]));
+        let entries = score.map(|score| (Reverse(score), size, class));
+        let places = [0, 1, 2, 3].map(|k| self.by_score[k].partition_point(|it| *it < entries[k]));
         if self.classes.len() < CLASSES || places.iter().any(|&place| place < LEADING) {
-            (0..4).for_each(|k| self.by_promise[k].insert(places[k], entries[k]));
+            (0..4).for_each(|k| self.by_score[k].insert(places[k], entries[k]));
             self.by_size.insert(self.by_size.partition_point(|&it| self.size(it) <= size), class);
             self.by_name.insert(name, class);
             self.classes.push(vec![piece]);
@@ -167,7 +167,7 @@ impl PiecePool {
     /// A class of at most `room` squares that leads under some probe.
     pub(super) fn promising(&self, room: usize, random: &mut Random) -> u32 {
         let fitting =
-            random.pick(&self.by_promise).iter().take(16 * LEADING).filter(|it| it.1 <= room);
+            random.pick(&self.by_score).iter().take(16 * LEADING).filter(|it| it.1 <= room);
         fitting.take(1 + foremost(LEADING, random)).last().map_or(0, |it| it.2)
     }
 

@@ -14,7 +14,7 @@ pub(super) type Patch = BTreeMap<Square, u8>;
 /// Where a piece has its root.
 pub(super) const ROOT: Square = (0, 0);
 
-/// Above, to the left, to the right, and below.
+/// A square's neighbours: above, to the left, to the right, and below.
 pub(super) fn neighbours((row, column): Square) -> [Square; 4] {
     [0, 1, 2, 3].map(|step| (row + STEPS[step].0 as i32, column + STEPS[step].1 as i32))
 }
@@ -31,7 +31,7 @@ pub(super) fn detach(patch: &mut Patch, square: Square) -> Patch {
     joined
 }
 
-/// With its columns reversed about the root's.
+/// The patch with its columns reversed about the root's column.
 pub(super) fn mirrored(patch: &Patch) -> Patch {
     Motion(1, ROOT).carry(patch).collect()
 }
@@ -49,7 +49,7 @@ pub(super) fn patch_of(layout: Layout, contents: &[u8]) -> Option<Patch> {
     Some(kept.map(|(at, site)| (((at / columns) as i32, (at % columns) as i32), site)).collect())
 }
 
-/// It is empty if the grid would be too large.
+/// The text of a patch. It is empty if the grid would be too large.
 pub(super) fn text_of(patch: &Patch, padding: u8) -> String {
     let span = |axis: fn(&Square) -> i32| {
         let places = || patch.keys().map(axis);

@@ -67,11 +67,12 @@ impl Candidate {
     }
 }
 
-pub(super) struct Stock {
+pub(super) struct Population {
     method: Method,
     /// The size of the largest region that may come.
     largest: usize,
-    /// By size for evolution, by walk for annealing, and otherwise one list. Each is in rank order.
+    /// The candidates, grouped by size for evolution, by walk for annealing, and otherwise in one
+    /// list. Each group is in rank order.
     groups: BTreeMap<usize, Vec<Candidate>>,
 }
 
@@ -81,13 +82,13 @@ pub(super) fn early(bound: usize, random: &mut Random) -> usize {
     random.below(bound.min(2 << digits))
 }
 
-/// The same, but keener on the very first.
+/// A random index below `bound`, strongly biased towards 0.
 pub(super) fn foremost(bound: usize, random: &mut Random) -> usize {
     let digits = random.below(bound.ilog2() as usize + 2);
     random.below(bound.min(1 << digits))
 }
 
-impl Stock {
+impl Population {
     pub(super) fn new(method: Method, largest: usize) -> Self {
         let largest = if method == Method::Composition { largest.min(CORE) } else { largest };
         Self { method, largest, groups: BTreeMap::new() }
@@ -116,7 +117,7 @@ impl Stock {
         Some(&group[early(group.len(), random)].region)
     }
 
-    /// Whether it has a use for a region of this size.
+    /// Whether the population has a use for a region of this size.
     pub(super) fn takes(&self, size: usize) -> bool {
         size <= self.largest
     }
@@ -163,7 +164,7 @@ impl Stock {
     }
 
     fn anneal(&mut self, slot: usize, new: Candidate, round: u64, random: &mut Random) {
-        // In 1024ths of a point, with a small charge for each square.
+        // A member's worth is in 1024ths of a point, with a small charge for each square.
         let worth = |member: &Candidate| member.score.ceil_scaled(10) - 8 * member.size as i128;
         let walk = self.groups.entry(slot).or_default();
         let loss = walk.first().map_or(0, |old| worth(old) - worth(&new));

@@ -18,7 +18,7 @@ use crate::value::Id;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Precision {
     Exact,
-    /// Its reduced canonical form, which leaves out infinitesimals.
+    /// Only the reduced canonical form, which leaves out infinitesimals.
     Reduced,
 }
 
@@ -30,7 +30,8 @@ pub(crate) struct SearchContext<R: Rules> {
     solved: OnceLock<SolvedPositions<R::Position>>,
     pub(super) busy: InProgress,
     pub(super) table: Transpositions,
-    /// Under a value's id, its mean and temperature. Under the id plus 2^32, its bound in ups.
+    /// A cache of facts about values. The key of a mean and temperature is the value's id, and the
+    /// key of a bound in ups is that id plus 2^32.
     pub(super) estimates: WordTable,
     /// The reduced forms of components whose exact values are not known.
     pub(super) reduced: ValueCache<R::Position>,

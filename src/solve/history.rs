@@ -19,7 +19,7 @@ impl MoveHistory {
         &self.0[(name >> (64 - BITS)) as usize]
     }
 
-    /// From −16 to 16.
+    /// How often a move has won lately, from −16 to 16.
     #[inline(always)]
     pub(super) fn score(&self, name: u64) -> i64 {
         (self.slot(name).load(Relaxed) / 4).into()

@@ -105,7 +105,8 @@ impl<R: Rules> SumValues<'_, R> {
         Ok(Some(stop.is_gt() || (stop.is_eq() && favoured == player)))
     }
 
-    /// By stops; or among infinitesimals, by the multiples of ↑ between which each lies.
+    /// Decides the values by their stops, or if they are infinitesimal by the multiples of ↑
+    /// between which each lies.
     fn by_bounds(&self, player: Player) -> Result<Option<bool>> {
         let [least, most] = self.stops(player)?;
         if least > Dyadic::ZERO || most < Dyadic::ZERO {
@@ -122,7 +123,7 @@ impl<R: Rules> SumValues<'_, R> {
 
 impl<R: Rules> KnownSum<R::Position> for SumValues<'_, R> {
     fn estimate(&self, player: Player) -> Result<Estimate> {
-        // With slack she needs only to reach a stop, and not to pass it.
+        // The player who has the epsilon needs only to reach a stop, and not to pass it.
         let epsilon = Estimate { mean: (self.1.epsilon == Some(player)).into(), temperature: 0 };
         self.1.values(player).try_fold(epsilon, |total, g| Ok(total + self.0.estimate(g)?))
     }

@@ -127,7 +127,7 @@ impl<R: Rules> NimberSearch<R> {
         choices[count.saturating_sub(LAG)..].iter_mut().for_each(|choice| met |= note(choice));
         choices.retain(|choice| !choice.parts.is_empty());
         choices.sort_by_key(|choice| choice.cost);
-        // It is at most the number of its options.
+        // A nimber is at most the number of options.
         Ok((choices, met | u32::MAX.unbounded_shl(count as u32 + 1)))
     }
 

@@ -39,9 +39,10 @@ impl<R: Rules> Solver<'_, R> {
         bounds.deep_bound(&sum.parts, player, &SumValues(self.context, sum))
     }
 
-    /// Gives an open sum its signature, for `player` to move, and a new glance if parts cancel.
+    /// Hashes a node for `player` to move. If components cancel on the way, the node is evaluated
+    /// again, and any verdict is returned.
     #[inline(always)]
-    pub(super) fn sign(
+    pub(super) fn hash_node(
         &self,
         open: &mut Node<R::Position>,
         player: Player,
@@ -65,7 +66,7 @@ impl<R: Rules> Solver<'_, R> {
         options: &mut [Node<R::Position>],
         player: Player,
     ) -> Result<()> {
-        // A reply counts double for each 64 that it takes off her promise.
+        // A reply counts double for every 64 points by which it lowers the mover's score.
         let weight = |reply: &Node<_>| {
             let threat = (2048 - reply.score).clamp(0, 4095) as u32;
             u128::from(64 + threat % 64) << (threat / 64)
@@ -86,7 +87,8 @@ impl<R: Rules> Solver<'_, R> {
         Ok(())
     }
 
-    /// The options that are not lost at a glance, best first. `None` if one wins at a glance.
+    /// The options that the static evaluation leaves open, best first. `None` if it shows that one
+    /// wins.
     #[inline]
     pub(super) fn undecided(
         &self,
@@ -99,7 +101,7 @@ impl<R: Rules> Solver<'_, R> {
                 StaticEval::Wins(wins) => won |= !wins,
                 StaticEval::Open(score) => {
                     let score = score - self.context.history.score(name) / 2;
-                    open.push(Node { score, name, hash: PositionHash::default(), sum })
+                    open.push(Node { score, move_hash: name, hash: PositionHash::default(), sum })
                 }
             }
             Ok(won)
@@ -108,7 +110,7 @@ impl<R: Rules> Solver<'_, R> {
             return Ok(None);
         }
         for option in &mut open {
-            match self.sign(option, opponent)? {
+            match self.hash_node(option, opponent)? {
                 Some(false) => return Ok(None),
                 Some(true) => option.score = i64::MAX,
                 None => (),
@@ -147,7 +149,7 @@ impl<R: Rules> Solver<'_, R> {
         // A move in an integer costs 1, and in some games another move costs no more.
         let is_cheap =
             |part| self.context.bounds.as_ref().is_some_and(|bounds| bounds.has_cheap_moves(part));
-        // Nor does a number need a move beside a value that is none.
+        // A move in a number is not needed either while some other value is not a number.
         let avoids = |number: Dyadic| {
             sum.apart.iter().any(|&g| !arena.is_number(g))
                 || (can_move && number.is_integer() && sum.parts.iter().all(is_cheap))
@@ -170,7 +172,8 @@ impl<R: Rules> Solver<'_, R> {
                 done = done || enough(after, hash_of(&(g, option)))?;
             }
         }
-        // The slack is {0 | 2ε}, and twice it is as good as the same.
+        // The epsilon is {0 | 2ε}, and 2ε serves as well as ε, so the opponent's move in it changes
+        // nothing.
         if let Some(favoured) = sum.epsilon.filter(|_| !done) {
             enough(Sum { epsilon: sum.epsilon.filter(|_| favoured != player), ..sum.clone() }, 0)?;
         }

@@ -1,6 +1,7 @@
 //! Verdicts and values that outlast a run.
 //!
-//! A stored verdict is found by its signature, and used only if its whole sum is the one in hand.
+//! A stored verdict is found by its hash, and is used only if its whole sum equals the one being
+//! searched.
 
 use rustc_hash::FxHashMap;
 

@@ -20,13 +20,14 @@ use crate::value::{Arena, Id};
 
 /// Where a search gets the values that replace small components.
 pub(crate) enum ComponentValues<'a, P> {
-    /// From catalogues, or computed while that takes no more than its share of the work.
+    /// Values come from catalogues, or are computed while that takes no more than its share of the
+    /// work.
     Affordable,
-    /// From catalogues, or computed up to this size.
+    /// Values come from catalogues, or are computed up to this size.
     UpTo(usize),
-    /// From the evaluator's cache, for the searches of a lazy value.
+    /// Values come from the evaluator's cache. The searches of a lazy value use this.
     Remembered,
-    /// From the caller.
+    /// Values come from the caller.
     Given(Box<dyn Fn(&P) -> Result<Option<Id>> + Sync + 'a>),
 }
 
@@ -50,20 +51,20 @@ impl<'a, P: 'a> ComponentValues<'a, P> {
 pub(crate) struct Wanted {
     /// Every one, or else the first that is found.
     pub(crate) all: bool,
-    /// Only among one share, from 0, of so many.
+    /// The shard of the moves to try: its index from 0, and the number of shards.
     pub(crate) share: (usize, usize),
 }
 
 /// A sum that has to be searched.
 pub(super) struct Node<P> {
     pub(super) score: i64,
-    /// That of the move that leaves it.
-    pub(super) name: u64,
+    /// The hash of the move that led here, which is the index into the history table.
+    pub(super) move_hash: u64,
     pub(super) hash: PositionHash,
     pub(super) sum: Sum<P>,
 }
 
-/// One thread's way through the tree.
+/// The state of one thread's search.
 struct Searcher {
     nodes: u64,
     /// Whether other threads are searching the same sum.
@@ -71,11 +72,11 @@ struct Searcher {
     /// The marked sums that it is inside.
     path: Vec<PositionHash>,
     depth: usize,
-    /// At each depth, 16 times the nodes that a sum has lately taken.
+    /// For each depth, 16 times the moving average of the nodes in a subtree.
     costs: [u64; 32],
 }
 
-/// It can be shared between threads, which then share what it remembers.
+/// A depth-first search of sums. Threads can share one solver, and then share its tables.
 pub(crate) struct Solver<'a, R: Rules> {
     pub(super) context: &'a SearchContext<R>,
     solved: Option<&'a SolvedPositions<R::Position>>,
@@ -87,7 +88,7 @@ pub(crate) struct Solver<'a, R: Rules> {
 }
 
 impl<'a, R: Rules> Solver<'a, R> {
-    /// One that uses stored verdicts, and adds to them if a catalogue grows.
+    /// A solver that uses stored verdicts, and adds to them if a catalogue grows.
     pub(crate) fn new(
         context: &'a SearchContext<R>,
         values: ComponentValues<'a, R::Position>,
@@ -95,7 +96,7 @@ impl<'a, R: Rules> Solver<'a, R> {
         Ok(Self { solved: Some(context.solved()?), ..Self::without_verdicts(context, values) })
     }
 
-    /// One whose verdicts are of no use to others.
+    /// A solver that neither reads nor stores verdicts, for searches that are of no use to others.
     pub(super) fn without_verdicts(
         context: &'a SearchContext<R>,
         values: ComponentValues<'a, R::Position>,
@@ -128,7 +129,7 @@ impl<'a, R: Rules> Solver<'a, R> {
     fn open(&self, mut sum: Sum<R::Position>, player: Player) -> Result<Node<R::Position>> {
         Ok(Node {
             score: 0,
-            name: 0,
+            move_hash: 0,
             hash: PositionHash::of_sum(self.rules(), &mut sum, player)?,
             sum,
         })
@@ -168,6 +169,20 @@ impl<'a, R: Rules> Solver<'a, R> {
         match (&self.values, &evaluator.lookup) {
             (ComponentValues::Remembered, _) => self.context.recall(component, precision),
             (ComponentValues::Given(value), _) => value(component),
+            (values, Some(lookup))
+                if lookup.tablebase.grows()
+                    && self.rules().size(component)
+                        <= if let ComponentValues::UpTo(reach) = values {
+                            *reach
+                        } else {
+                            self.tuning().reach
+                        } =>
+            {
+                let stored = evaluator.probe(component)?;
+                lookup.tablebase.count(stored.is_some(), stored.is_none());
+                let g = stored.map_or_else(|| evaluator.part_alone(component), Ok)?;
+                evaluator.keep(component, g).map(|()| Some(g))
+            }
             (_, Some(lookup)) if lookup.has_some(self.rules().size(component)) => {
                 let stored = evaluator.stored(component)?;
                 let g = stored.map_or_else(computed, |g| Ok(Some(g)))?;
@@ -219,7 +234,8 @@ impl<'a, R: Rules> Solver<'a, R> {
         )
     }
 
-    /// The same, on every thread if it is `shared`. With `joins`, others may be at it already.
+    /// Whether `player` wins moving first. The search runs on every thread if it is `shared`. With
+    /// `joins`, other threads may be searching this sum already.
     pub(super) fn decide(
         &self,
         sum: &Sum<R::Position>,
@@ -244,8 +260,8 @@ impl<'a, R: Rules> Solver<'a, R> {
         if let Some(wins) = self.by_nimbers(&mut sum, player)? {
             return Ok(wins);
         }
-        let mut root = Node { score: 0, name: 0, hash: PositionHash::default(), sum };
-        if let Some(wins) = self.sign(&mut root, player)? {
+        let mut root = Node { score: 0, move_hash: 0, hash: PositionHash::default(), sum };
+        if let Some(wins) = self.hash_node(&mut root, player)? {
             return Ok(wins);
         }
         let searcher = || {
@@ -296,7 +312,8 @@ impl<'a, R: Rules> Solver<'a, R> {
             .flatten())
     }
 
-    /// The verdict that a catalogue has. It comes before a glance, whose bounds can be dear.
+    /// The verdict that a catalogue has. This is asked before the static evaluation, whose bounds
+    /// can be expensive.
     fn stored(&self, sum: &Sum<R::Position>, player: Player) -> Result<Option<bool>> {
         match self.solved.filter(|solved| !solved.is_empty()) {
             Some(_) => {
@@ -367,7 +384,7 @@ impl<'a, R: Rules> Solver<'a, R> {
             return Ok(Some(wins));
         }
         if let Some(wins) = self.deep_bound(&open.sum, player)? {
-            self.context.history.record(open.name, !wins);
+            self.context.history.record(open.move_hash, !wins);
             return self.context.table.insert(hash, wins, 1).map(|()| Some(wins));
         }
         let marked =
@@ -389,7 +406,7 @@ impl<'a, R: Rules> Solver<'a, R> {
         searcher.depth = depth;
         searcher.path.pop_if(|_| marked);
         let Some(wins) = wins else { return Ok(self.context.table.get(hash)) };
-        self.context.history.record(open.name, !wins);
+        self.context.history.record(open.move_hash, !wins);
         self.context.table.insert(hash, wins, searcher.nodes - before)?;
         if searcher.nodes - before >= self.tuning().stored_nodes {
             self.keep(&open.sum, player, wins)?;

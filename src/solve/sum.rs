@@ -12,7 +12,8 @@ pub(crate) struct Sum<P> {
     pub(super) parts: SmallVec<[P; 2]>,
     /// The values that have been added up.
     pub(super) rest: Id,
-    /// Those that would be dear to add. They are played in, by their canonical options.
+    /// The values that would be expensive to add. The search moves in them by their canonical
+    /// options.
     pub(super) apart: SmallVec<[Id; 2]>,
     /// Who is given a number that is less than any in play, so that only stops matter.
     pub(super) epsilon: Option<Player>,
@@ -50,7 +51,7 @@ impl<P> Sum<P> {
         Ok(())
     }
 
-    /// All its values, with `player` taken for Left.
+    /// All the known values of the sum, negated if `player` is Right.
     #[inline(always)]
     pub(super) fn values(&self, player: Player) -> impl Iterator<Item = Id> + Clone {
         let values = std::iter::once(self.rest).chain(self.apart.iter().copied());

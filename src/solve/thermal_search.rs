@@ -1,6 +1,6 @@
 //! A short play-out of a few values, which can show that Left wins their sum without adding them.
 //!
-//! Her stop is at least the mean, and Right's is within the highest temperature of it. Those two
+//! Left's stop is at least the mean, and Right's is within the highest temperature of it. Those two
 //! facts end most lines within a few moves. Right tries every option and Left only her likeliest,
 //! so a win is proved and a failure says nothing. Nobody needs a move in a number.
 
@@ -29,7 +29,7 @@ struct Components {
     /// The values that are no numbers.
     games: [Component; GAMES],
     count: usize,
-    /// That of the whole sum.
+    /// The mean of the whole sum.
     mean: i32,
 }
 
@@ -47,12 +47,13 @@ impl Components {
     }
 }
 
-/// Each with its rank, and the place of the value that it is made in.
+/// Candidate moves, each with its rank and the index of the value that it is made in.
 type Moves = SmallVec<[(i32, usize, Component); 32]>;
 
 struct ThermalSearch<'a, R: Rules> {
     context: &'a SearchContext<R>,
-    /// With slack only stops matter. Hers is a 64th more in the mean, so either way she must pass 0.
+    /// Whether the sum has an epsilon, so that only stops matter. Left's epsilon counts as a 64th
+    /// in the mean, so whoever has it she must pass 0.
     is_strict: bool,
     turns: u32,
 }
@@ -67,17 +68,17 @@ impl<R: Rules> SearchContext<R> {
     ) -> Result<bool> {
         let mut play = ThermalSearch { context: self, is_strict: epsilon.is_some(), turns: TURNS };
         let games = [Component { g: Id::ZERO, mean: 0, temperature: 0 }; GAMES];
-        let mut hand = Components { games, count: 0, mean: (epsilon == Some(true)).into() };
+        let mut sum = Components { games, count: 0, mean: (epsilon == Some(true)).into() };
         for &g in values {
             let Some(component) =
-                play.component(g)?.filter(|_| hand.count < GAMES && values.len() < 256)
+                play.component(g)?.filter(|_| sum.count < GAMES && values.len() < 256)
             else {
                 return Ok(false);
             };
-            (hand.games[hand.count], hand.count) = (games[0], hand.count + 1);
-            hand = play.after(&hand, hand.count - 1, component);
+            (sum.games[sum.count], sum.count) = (games[0], sum.count + 1);
+            sum = play.after(&sum, sum.count - 1, component);
         }
-        let wins = if is_first { play.left(&hand) } else { play.right(&hand) }?;
+        let wins = if is_first { play.left(&sum) } else { play.right(&sum) }?;
         self.evaluator.arena().budget.step_by(16 * (TURNS - play.turns) as usize).map(|()| wins)
     }
 }
@@ -92,8 +93,8 @@ impl<R: Rules> ThermalSearch<'_, R> {
     }
 
     #[inline(always)]
-    fn after(&self, hand: &Components, at: usize, option: Component) -> Components {
-        let mut after = Components { mean: hand.mean + option.mean - hand.games[at].mean, ..*hand };
+    fn after(&self, sum: &Components, at: usize, option: Component) -> Components {
+        let mut after = Components { mean: sum.mean + option.mean - sum.games[at].mean, ..*sum };
         after.games[at] = option;
         if option.temperature == 0 && self.context.evaluator.arena().is_number(option.g) {
             after.count -= 1;
@@ -102,18 +103,18 @@ impl<R: Rules> ThermalSearch<'_, R> {
         after
     }
 
-    /// Whether she wins moving first.
-    fn left(&mut self, hand: &Components) -> Result<bool> {
-        let (arena, (top, next)) = (self.context.evaluator.arena(), hand.temperature());
-        if hand.mean > 0 || hand.mean + top < 0 || self.turns == 0 {
-            return Ok(hand.mean > 0);
+    /// Whether Left wins moving first.
+    fn left(&mut self, sum: &Components) -> Result<bool> {
+        let (arena, (top, next)) = (self.context.evaluator.arena(), sum.temperature());
+        if sum.mean > 0 || sum.mean + top < 0 || self.turns == 0 {
+            return Ok(sum.mean > 0);
         }
         self.turns -= 1;
         let mut moves = Moves::new();
-        for (at, own) in hand.games().filter(|(_, own)| hand.mean + own.temperature >= 0) {
+        for (at, own) in sum.games().filter(|(_, own)| sum.mean + own.temperature >= 0) {
             for &option in arena.left_options(own.g)?.iter() {
                 let Some(option) = self.component(option)? else { continue };
-                let mean = hand.mean + option.mean - own.mean;
+                let mean = sum.mean + option.mean - own.mean;
                 let temperature =
                     option.temperature.max(if own.temperature == top { next } else { top });
                 if mean > temperature {
@@ -124,29 +125,29 @@ impl<R: Rules> ThermalSearch<'_, R> {
         }
         moves.sort_by_key(|it| it.0);
         for &(_, at, option) in moves.iter().take(TRIES) {
-            if self.right(&self.after(hand, at, option))? {
+            if self.right(&self.after(sum, at, option))? {
                 return Ok(true);
             }
         }
         Ok(false)
     }
 
-    /// Whether she wins moving second.
-    fn right(&mut self, hand: &Components) -> Result<bool> {
-        if hand.mean > hand.temperature().0 || hand.mean < 0 || hand.count == 0 {
-            return Ok(hand.mean > 0 || (hand.mean == 0 && !self.is_strict));
+    /// Whether Left wins with Right to move.
+    fn right(&mut self, sum: &Components) -> Result<bool> {
+        if sum.mean > sum.temperature().0 || sum.mean < 0 || sum.count == 0 {
+            return Ok(sum.mean > 0 || (sum.mean == 0 && !self.is_strict));
         }
         let mut moves = Moves::new();
-        for (at, own) in hand.games() {
+        for (at, own) in sum.games() {
             for &option in self.context.evaluator.arena().left_options(-own.g)?.iter() {
                 let Some(option) = self.component(-option)? else { return Ok(false) };
-                let mean = hand.mean + option.mean - own.mean;
+                let mean = sum.mean + option.mean - own.mean;
                 moves.extend((mean <= 0).then_some((option.temperature + 2 * mean, at, option)));
             }
         }
         moves.sort_by_key(|it| it.0);
         for (_, at, option) in moves {
-            if !self.left(&self.after(hand, at, option))? {
+            if !self.left(&self.after(sum, at, option))? {
                 return Ok(false);
             }
         }

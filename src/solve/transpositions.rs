@@ -46,13 +46,13 @@ impl PositionHash {
         Self::of_word(value.bits().get().into(), 2)
     }
 
-    /// For slack, which the player to move has or else her opponent.
+    /// The hash of a sum's epsilon, which belongs to the player to move or else to her opponent.
     #[inline]
     fn of_epsilon(is_hers: Option<bool>) -> Self {
         Self::of_word(is_hers.map_or(0, |is_hers| 1 + u128::from(is_hers)), 3)
     }
 
-    /// For a memo form, or with `negated` for its negative.
+    /// The hash of a memo form, or with `negated` of its negative.
     #[inline]
     fn of_form<R: Rules>(rules: &R, form: &R::Position, negated: bool) -> Self {
         match rules.reductions().word(form) {
@@ -66,8 +66,8 @@ impl PositionHash {
         }
     }
 
-    /// The same for Left to move in a sum as for Right to move in its negative. On the way, a
-    /// component and its negative are taken out of the sum.
+    /// The hash of a sum, which is the same for Left to move in it as for Right to move in its
+    /// negative. On the way, a component and its negative are taken out of the sum.
     #[inline]
     pub(super) fn of_sum<R: Rules>(
         rules: &R,
@@ -88,7 +88,7 @@ impl PositionHash {
             if twin.is_none()
                 && let Some(at) = forms.iter().position(|other| other.0 == form)
             {
-                // It may be its own negative.
+                // The component may be its own negative.
                 let negative = rules.negative(part)?.map(|it| rules.memo_form(&it)).transpose()?;
                 twin = (negative.as_ref() == forms.get(at)).then_some(at);
             }
@@ -111,8 +111,9 @@ impl PositionHash {
     }
 }
 
-/// The signature, with the lowest byte given over to the effort and the verdict. If two threads
-/// tear an entry, its halves belong to different sums and it matches neither.
+/// An entry of the table: a sum's hash, with the lowest byte given over to the effort and the
+/// verdict. If two threads tear an entry, its halves belong to different sums and it matches
+/// neither.
 type Verdict = [AtomicU64; 2];
 
 /// The bytes of the first table. Each is four times the last.

@@ -50,7 +50,8 @@ enum Backing {
 }
 
 struct Connections {
-    /// For quick questions while `first` is taken, with the generation that started its threads.
+    /// More connections, for quick questions while `first` is taken, with the fork generation that
+    /// opened them.
     pool: OnceLock<(u32, Pool<Readers>)>,
     /// Open from the start, so it answers even once no path leads to the file. It closes last.
     first: Mutex<Reader>,
@@ -91,13 +92,14 @@ impl std::fmt::Debug for Catalogue {
 impl Catalogue {
     /// Opens an existing catalogue. It never creates or changes one.
     ///
-    /// It answers from this file for as long as it is open, whatever the path names later, and
-    /// sees the rows that others add to it.
+    /// The catalogue answers from this file for as long as it is open, whatever the path names
+    /// later, and sees the rows that others add to it.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         Self::open_on(path.as_ref(), Arc::new(Budget::new(Limits::new())))
     }
 
-    /// As [`open`](Self::open), with queries and waits for locks held to the limits of `values`.
+    /// Opens a catalogue as [`open`](Self::open) does, with queries and waits for locks held to the
+    /// limits of `values`.
     pub fn open_within(path: impl AsRef<Path>, values: &Values) -> Result<Self> {
         Self::open_on(path.as_ref(), values.arena().budget.clone())
     }
@@ -123,7 +125,7 @@ impl Catalogue {
         Self { readers: self.readers.clone(), contents: self.contents.clone() }
     }
 
-    /// Whether it is a pack, and so has no sweeps, no days and no SQL.
+    /// Whether the file is a pack, and so has no sweeps, no days and no SQL.
     pub fn is_packed(&self) -> bool {
         self.pack().is_some()
     }
@@ -281,7 +283,7 @@ impl Catalogue {
         self.ask_any_reader(&lookup, Option::is_some)
     }
 
-    /// What it says of the ruleset of this name, if it has one.
+    /// The stored definition and samples of the ruleset of this name, if the file has it.
     pub(crate) fn identity(&self, name: &str) -> Result<Option<RulesetId>> {
         match self.pack() {
             Some(pack) => Ok(pack.identities().find(|stored| stored.name == name)),

@@ -10,7 +10,7 @@ use super::sqlite::sql::{damaged, metadata, select, set_metadata};
 use crate::error::Result;
 use crate::value::{Arena, Id};
 
-/// Below the size in a region's key.
+/// The bits of hash in a region's key, below its size.
 pub(crate) const HASH_BITS: u32 = 52;
 const LARGEST_SIZE: usize = 2047;
 

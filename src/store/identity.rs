@@ -68,7 +68,7 @@ impl RulesetId {
         Err(self.conflict(""))
     }
 
-    /// Those of its samples that a file with `stored` should add. It is an error if one disagrees.
+    /// The samples that a file with `stored` lacks. It is an error if a stored sample disagrees.
     pub(super) fn new_samples(&self, stored: &[Sample]) -> Result<Vec<Sample>> {
         let (mut new, largest) = (Vec::new(), stored.iter().map(|it| it.size).max());
         for sample in self.samples.lock().iter() {

@@ -21,7 +21,7 @@ pub(crate) fn text_of(position: &dyn Display) -> String {
 /// A region ready to be written. Making one is most of the cost, and needs no connection.
 #[derive(Clone, Debug)]
 pub(crate) struct RegionRow {
-    /// Where it belongs, unless another region is there.
+    /// The region's key, unless another region has taken it.
     pub(crate) key: i64,
     pub(crate) shape: PackedShape,
     pub(crate) squares: u32,
@@ -43,7 +43,7 @@ pub(crate) struct StoredRegion {
 }
 
 impl StoredRegion {
-    /// What it adds to the digest.
+    /// What the row adds to the digest.
     pub(crate) fn term(&self, arena: &Arena, ruleset: &str) -> Result<Checksum> {
         let key = self.value.map(|g| arena.key(g)).transpose()?;
         Ok(Checksum::region(ruleset, &self.shape, key.as_ref()))
@@ -80,7 +80,7 @@ pub(crate) struct ValuedRegion {
 }
 
 impl ValuedRegion {
-    /// What it adds to the digest.
+    /// What the region adds to the digest.
     pub(crate) fn term(&self, arena: &Arena, ruleset: &str) -> Result<Checksum> {
         Ok(Checksum::region(ruleset, &self.shape, Some(&arena.key(self.value)?)))
     }

@@ -47,7 +47,8 @@ impl SortedRegion {
     }
 }
 
-/// Any number of threads can add to it. What does not fit in memory waits on disk.
+/// Sorts regions by key. Any number of threads can add to it, and what does not fit in memory waits
+/// on disk.
 pub(crate) struct RegionSorter {
     ruleset: String,
     size: u32,

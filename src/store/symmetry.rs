@@ -8,9 +8,9 @@ use crate::error::{Error, Result};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Symmetry {
-    /// None: each counts as it lies.
+    /// No images: each shape counts as it lies.
     Translation,
-    /// Those with the same value. In Domineering, the mirror flips.
+    /// The images with the same value. In Domineering those are the mirror flips.
     #[default]
     Flips,
     /// Also those with the negative value. In Domineering, all eight.

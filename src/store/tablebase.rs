@@ -91,7 +91,8 @@ pub(crate) struct Tablebase {
 }
 
 impl Tablebase {
-    /// It is an error if a catalogue has another definition under the ruleset's name.
+    /// Opens a ruleset's part of each catalogue. It fails if one has another definition under that
+    /// name.
     pub(crate) fn new<'a>(
         files: impl IntoIterator<Item = &'a Catalogue>,
         ruleset: &RulesetId,

@@ -23,10 +23,10 @@ pub(crate) fn folder_of(path: &Path) -> PathBuf {
 }
 
 /// A hidden folder beside a file that is being made. Its name is new, so no other file is ever
-/// overwritten. One that a killed run left is removed by the next draft of the same file.
+/// overwritten. A folder that a killed run left is removed when the same file is next made.
 pub(crate) struct StagingDir {
     target: PathBuf,
-    /// Locked for as long as the draft is in use.
+    /// This file stays locked for as long as the folder is in use.
     _claim: File,
     folder: TempDir,
 }
@@ -45,7 +45,8 @@ impl StagingDir {
         let make = || {
             let folder = tempfile::Builder::new().prefix(&prefix).tempdir_in(&parent)?;
             let mut claim = File::create_new(folder.path().join("claim"))?;
-            // The mark follows the lock, so a draft that is only starting never looks left.
+            // The mark follows the lock, so a folder that has only just been made never looks
+            // abandoned.
             if claim.lock().is_ok() {
                 claim.write_all(b"\n")?;
             }
@@ -54,35 +55,35 @@ impl StagingDir {
         make().map_err(|cause: io::Error| Error::io(target, cause.kind().into()))
     }
 
-    /// A new empty file in the draft.
+    /// Makes an empty file in the folder.
     pub(crate) fn file(&self, name: &str) -> Result<PathBuf> {
         let path = self.folder.path().join(name);
         File::create_new(&path).map(|_| path).map_err(|cause| Error::io(&self.target, cause))
     }
 
-    /// Waits until a file of the draft is on the disk.
+    /// Waits until a file of the folder is on the disk.
     pub(crate) fn sync(&self, file: &Path) -> Result<()> {
         let synced = File::options().write(true).open(file).and_then(|file| file.sync_all());
         synced.map_err(|cause| Error::io(&self.target, cause))
     }
 
-    /// Gives a file of the draft the target's name.
+    /// Renames a file of the folder to the target.
     pub(crate) fn place(&self, file: &Path) -> Result<()> {
         fs::rename(file, &self.target).map_err(|cause| Error::io(&self.target, cause))
     }
 }
 
-fn is_left(draft: &Path) -> bool {
-    File::options().write(true).open(draft.join("claim")).is_ok_and(|claim| {
+fn is_left(staging: &Path) -> bool {
+    File::options().write(true).open(staging.join("claim")).is_ok_and(|claim| {
         claim.metadata().is_ok_and(|found| found.len() > 0) && claim.try_lock().is_ok()
     })
 }
 
 pub(crate) fn write(path: &Path, contents: &[u8]) -> Result<()> {
-    let draft = StagingDir::beside(path)?;
-    let file = draft.file("contents")?;
+    let staging = StagingDir::beside(path)?;
+    let file = staging.file("contents")?;
     fs::write(&file, contents).map_err(|cause| Error::io(path, cause))?;
-    draft.sync(&file).and_then(|()| draft.place(&file))
+    staging.sync(&file).and_then(|()| staging.place(&file))
 }
 
 /// The right to replace a file by one that extends it. Without it, of two jobs that did so at once,

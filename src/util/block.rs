@@ -36,7 +36,7 @@ impl Block {
         let mut block = Self::on_small_pages(bytes + HUGE_PAGE)?;
         block.start = block.map.as_ptr().align_offset(HUGE_PAGE);
         block.bytes = bytes;
-        // Only advice: everything works without it.
+        // Huge pages are only advice, and everything works without them.
         #[cfg(target_os = "linux")]
         block
             .map

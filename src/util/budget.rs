@@ -278,8 +278,11 @@ impl Budget {
             self.check_memory()?;
             // Asking the system takes 20 µs on Linux and milliseconds elsewhere, so the pause
             // grows with what the check took.
+            // The quickest check counts, since a slow one may only have been descheduled.
+            static QUICKEST: AtomicU64 = AtomicU64::new(u64::MAX);
             let done = self.now();
-            self.memory_due.store(done + (100 * (done - now)).clamp(5_000, 1_000_000), Relaxed);
+            let cost = QUICKEST.fetch_min(done - now, Relaxed).min(done - now);
+            self.memory_due.store(done + (100 * cost).clamp(5_000, 1_000_000), Relaxed);
         }
         Ok(())
     }

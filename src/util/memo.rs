@@ -19,7 +19,7 @@ struct Segment<K, V> {
     /// An estimate of what the entries hold outside the map.
     outside: usize,
     charge: Charge,
-    /// As for a [`WordTable`](super::table::WordTable).
+    /// How many more evictions are allowed, as in a [`WordTable`](super::table::WordTable).
     evictions: u32,
 }
 

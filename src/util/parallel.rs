@@ -117,7 +117,7 @@ pub(crate) fn beside(
     helped: &mut (dyn FnMut() -> Result<()> + Send),
     own: &mut dyn FnMut() -> Result<()>,
 ) -> Result<()> {
-    // One thread means one: nothing overlaps.
+    // With one thread, nothing may run beside the caller.
     if threads() == 1 {
         return own().and_then(|()| helped());
     }

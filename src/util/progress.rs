@@ -6,7 +6,7 @@ pub trait Progress: Send + Sync {
     /// A new stage of `total` steps begins. A total of 0 is unknown.
     fn stage(&self, _title: &str, _total: u64) {}
 
-    /// So many more steps of the stage are done.
+    /// Reports that so many more steps of the stage are done.
     fn advance(&self, _steps: u64) {}
 
     /// Something that a user should know, such as how some input was read.

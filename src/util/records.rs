@@ -44,13 +44,13 @@ impl Wanted {
 pub struct Entry {
     /// The line on which it starts, from 1.
     pub line: usize,
-    /// Its text, or what is wrong with the line.
+    /// The entry's text, or what is wrong with the line.
     pub text: Result<String>,
-    /// Its `ruleset` field, if it has one.
+    /// The entry's `ruleset` field, if it has one.
     pub ruleset: Option<String>,
     /// Every field of its row or object, by its name in lower case.
     pub fields: Vec<(String, String)>,
-    /// Its `game` field, which names a recorded game, unless that is absent or empty.
+    /// The entry's `game` field, which names a recorded game, unless that is absent or empty.
     pub(crate) game: Option<String>,
     /// Whether a blank line came before it.
     pub(crate) after_gap: bool,
@@ -228,6 +228,10 @@ fn unguarded(field: &str) -> String {
     rest.filter(|rest| rest.starts_with(['+', '-', '=', '@'])).unwrap_or(field).into()
 }
 
+/// A line that follows every table. The CSV reader accepts a quote that is never closed, and such a
+/// field shows itself by swallowing this line.
+const END: &str = "\n\0\n";
+
 fn read_table(
     text: impl Read,
     skipped: usize,
@@ -235,7 +239,8 @@ fn read_table(
     wanted: Wanted,
     emit: Emit,
 ) -> io::Result<()> {
-    let (mut reader, mut row) = (csv_reader(text.chain(&b"\n"[..]), delimiter), Default::default());
+    let (mut reader, mut row) =
+        (csv_reader(text.chain(END.as_bytes()), delimiter), Default::default());
     reader.read_record(&mut row)?;
     let (names, mut after_gap) = (Vec::from_iter(row.iter().map(str::to_lowercase)), false);
     while let earliest = reader.position().line() as usize
@@ -243,16 +248,21 @@ fn read_table(
     {
         // The reader skips empty lines, so a row's first line is counted back from its end.
         let breaks = row.as_slice().matches('\n').count();
+        let is_last = row.as_slice().ends_with('\0');
         let line = (reader.position().line() as usize - 1).saturating_sub(breaks).max(earliest);
         let is_empty = row.iter().all(str::is_empty);
         after_gap |= is_empty || line > earliest;
         let is_header = row.iter().map(str::to_lowercase).eq(names.iter().cloned());
-        if is_empty || is_header || (!row[0].is_empty() && is_remark(&row[0])) {
+        if is_empty
+            || is_header
+            || &row[0] == END.trim()
+            || (!row[0].is_empty() && is_remark(&row[0]))
+        {
             continue;
         }
         let fields = Vec::from_iter(names.iter().cloned().zip(row.iter().map(unguarded)));
         let mut entry = Entry::from_fields(skipped + line, fields, wanted);
-        if reader.is_done() || (breaks > 0 && reader.get_ref().get_ref().1.is_empty()) {
+        if is_last {
             entry.text = Err(error!(Input, "a quote on this line is never closed"));
         } else if row.iter().skip(names.len()).any(|field| !field.is_empty()) {
             entry.text = Err(error!(

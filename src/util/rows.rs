@@ -76,7 +76,8 @@ impl<T: Into<Cell>> From<Option<T>> for Cell {
     }
 }
 
-/// For a person to read. Control characters are spelt out, so that none reaches a terminal.
+/// Prints a cell for a person to read. Control characters are spelt out, so that none reaches a
+/// terminal.
 impl fmt::Display for Cell {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -107,7 +108,7 @@ pub trait Sink {
     /// The names of the columns, which come before any row.
     fn columns(&mut self, names: &[&str]) -> Result<()>;
 
-    /// One cell for each column.
+    /// Takes a row, which has one cell for each column.
     fn row(&mut self, cells: Vec<Cell>) -> Result<()>;
 }
 

@@ -86,7 +86,8 @@ impl Arena {
             if kept > 64 {
                 self.budget.step_by(kept)?;
             }
-            // A glance at each spares playing any out against those before the one that dominates.
+            // A quick comparison with each option first spares playing out those that come before
+            // the one that dominates.
             if kept > 1
                 && all[..kept].iter().any(|&other| self.static_eval(option, other) == Some(true))
             {

@@ -90,7 +90,7 @@ impl Dyadic {
         Ok(self.0 as f64 / Self::ONE.0 as f64)
     }
 
-    /// Roughly how far this lies above `origin`, to place it in a picture.
+    /// Roughly, as a float, how far this lies above `origin`, to place it in a picture.
     pub(crate) fn beyond(self, origin: Self) -> f64 {
         (self.0 - origin.0) as f64 / Self::ONE.0 as f64
     }
@@ -130,7 +130,8 @@ impl Dyadic {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Cut {
     pub(super) number: Dyadic,
-    /// They begin just after `number`: Left, moving first, beats `number` itself.
+    /// Whether the numbers of the cut begin just after `number`, because Left, moving first, beats
+    /// `number` itself.
     pub(super) beyond: bool,
 }
 

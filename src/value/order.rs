@@ -100,7 +100,7 @@ impl Arena {
     #[inline(always)]
     fn left_loses_difference(&self, g: Id, h: Id) -> Result<bool> {
         let moves = [(h, self.left_moves(g)?), (-g, self.left_moves(-h)?)];
-        // A win that shows at a glance saves playing out the moves listed before it.
+        // A win that shows from the profiles saves playing out the moves listed before it.
         let mut open = false;
         for (target, options) in &moves {
             for &option in options.iter() {

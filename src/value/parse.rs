@@ -9,6 +9,7 @@ use super::operators::{OPERATORS, unknown_word};
 use super::records::Id;
 use super::scan::Scanner;
 use crate::error::{Error, Result, error, fail};
+use crate::util::budget::Budget;
 use crate::util::with_stack;
 use crate::util::words::quote;
 
@@ -42,12 +43,13 @@ impl Expression {
     /// With an `n`, a term in braces such as `{2n+1}` stands for a whole number. A word for which
     /// `is_variable` holds is not read as the start of a ruleset's name.
     pub(crate) fn parse(
+        budget: &Budget,
         text: &str,
         n: Option<i64>,
         is_variable: &dyn Fn(&str) -> bool,
     ) -> Result<Self> {
         let (scan, (depth, nodes, notes)) = (Scanner::new(text, n), Default::default());
-        let mut parser = Parser { scan, is_variable, depth, nodes, notes };
+        let mut parser = Parser { budget, scan, is_variable, depth, nodes, notes };
         let mut tree = parser.whole(text).map_err(|cause| with_hint(cause, text))?;
         (tree.nodes, tree.notes) = (parser.nodes, parser.notes);
         Ok(tree)
@@ -58,12 +60,13 @@ impl Arena {
     /// The value of an expression with no position, variable or comparison in it.
     pub(crate) fn parse(&self, text: &str) -> Result<Id> {
         let positions = &|_: &str, _: &str| fail!(Input, "a position cannot stand in a value");
-        let tree = Expression::parse(text, None, &|_| false)?;
+        let tree = Expression::parse(&self.budget, text, None, &|_| false)?;
         tree.value(tree.game()?, self, Scope { positions, variables: &|_| None })
     }
 }
 
 struct Parser<'a> {
+    budget: &'a Budget,
     scan: Scanner<'a>,
     is_variable: &'a dyn Fn(&str) -> bool,
     depth: usize,
@@ -129,6 +132,7 @@ impl Parser<'_> {
             let cause = error!(Limit, "nesting passes the limit of {MAX_DEPTH}");
             return Err(self.scan.place(at, cause));
         }
+        self.budget.step_by(32)?;
         self.depth += 1;
         let term = with_stack(|| self.term_at(at));
         self.depth -= 1;

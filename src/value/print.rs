@@ -38,7 +38,7 @@ impl Arena {
         Printer { arena: self, text: String::new(), limit, brackets: true }.print(g)
     }
 
-    /// The same as files of format 1 have it, with no brackets after `+-`.
+    /// The text as files of format 1 have it, with no brackets after `+-`.
     pub(crate) fn text_of_format_1(&self, g: Id, limit: usize) -> Result<Option<String>> {
         Printer { arena: self, text: String::new(), limit, brackets: false }.print(g)
     }

@@ -97,7 +97,8 @@ impl Values {
         Self::try_new(limits).expect("memory for an empty arena")
     }
 
-    /// As [`with_limits`](Self::with_limits), with an error in place of a panic.
+    /// Makes an arena as [`with_limits`](Self::with_limits) does, with an error in place of a
+    /// panic.
     pub fn try_new(limits: Limits) -> Result<Self> {
         use std::sync::atomic::Ordering::Relaxed;
         static TAGS: AtomicU32 = AtomicU32::new(0);
@@ -224,7 +225,7 @@ impl Values {
         self.wrapped(self.arena.add(self.id(g), self.id(h)))
     }
 
-    /// So many copies of `g`, or of its negative.
+    /// The sum of so many copies of `g`, or of its negative if `times` is below 0.
     pub fn multiple(&self, g: Value, times: i64) -> Result<Value> {
         self.wrapped(self.arena.multiple(self.id(g), times))
     }
@@ -318,7 +319,7 @@ impl Values {
         OPERATORS.iter().map(|operator| operator.0)
     }
 
-    /// Any function of expressions, by its name.
+    /// Applies any function of `calc`, by its name.
     ///
     /// ```
     /// let values = gamecat::Values::new();

@@ -153,11 +153,11 @@ pub(super) struct Head {
     pub(super) profile: Profile,
     /// For a node, the Left stops of G and of −G, as numbers.
     pub(super) stops: [Id; 2],
-    /// Their adornments: see [`Cut`](super::dyadic::Cut).
+    /// Whether each stop is just beyond its number: see [`Cut`](super::dyadic::Cut).
     pub(super) beyond: [bool; 2],
     pub(super) kind: Kind,
     pub(super) lengths: [u16; 2],
-    /// Those of its id.
+    /// The flag bits of the record's id.
     pub(super) flags: u8,
 }
 

@@ -5,7 +5,8 @@ use super::records::Id;
 use crate::error::Result;
 
 impl Arena {
-    /// By Calistrate's method: heat by a star, and then take the star off each number.
+    /// The reduced canonical form, by Calistrate's method: heat by a star, and then take the star
+    /// off each number.
     pub(crate) fn reduced(&self, g: Id) -> Result<Id> {
         if !self.is_hot(g) {
             return self.number(self.left_stop(g));

@@ -27,7 +27,8 @@ impl Arena {
         Ok([side(g)?, side(-g)?])
     }
 
-    /// At exactly the temperature the infinitesimal stays; above it only the mean is left.
+    /// Cools a game. At exactly its temperature an infinitesimal stays, and above that only the
+    /// mean is left.
     pub(crate) fn cool(&self, g: Id, tax: Dyadic) -> Result<Id> {
         if check_tax(tax)? == Dyadic::ZERO {
             return Ok(g);

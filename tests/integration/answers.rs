@@ -143,7 +143,7 @@ fn only_the_columns_that_are_asked_for_are_computed() {
         ("value 8x6", "L"),
         ("value clobber=(ox)^15", "N"),
         ("calc 'domineering(\"7x7\") + 1/2'", "N"),
-        ("family 7x{n} --from 6 --to 7", "L, N"),
+        ("family 7x{n} --from 6 --to 7", "R, N"),
     ] {
         assert_eq!(
             folder.ask(&format!("{line} --columns outcome --timeout 20"), "outcome"),
@@ -186,6 +186,7 @@ fn every_command_takes_a_named_position_and_the_rules_in_a_catalogue() {
         "search s.db --maximize temperature --candidates 1 --from @ --columns score",
     ] {
         let ask = |position, more| {
+            std::fs::remove_file(folder.path("s.db")).ok();
             folder.run(&format!("{} --catalogue c.db {more}", line.replace('@', position)))
         };
         let [named, flagged] =

@@ -65,7 +65,7 @@ impl Rules for Take {
         match heap.0 {
             0 => Ok(()),
             4 if self.1 == Some(Lie::Components) => {
-                [3, 1].map(Heap).into_iter().try_for_each(visit)
+                [1, 1].map(Heap).into_iter().try_for_each(visit)
             }
             _ => visit(heap.clone()),
         }
@@ -119,7 +119,7 @@ fn a_game_whose_hash_writes_nothing_is_solved_rightly() -> Result<()> {
 fn a_false_hook_is_named_with_its_counterexample() {
     for (lie, start, words) in [
         (Lie::Components, "6", "components of one-or-two must be wrong: by its moves \"4\""),
-        (Lie::Images, "-3", "images of one-or-two must be wrong"),
+        (Lie::Images, "-2", "images of one-or-two must be wrong"),
         (Lie::Negative, "5", "negative or images of one-or-two must be wrong: by its moves \"3\""),
     ] {
         let heap = Ruleset::new(Take(2, Some(lie))).parse(start).unwrap();

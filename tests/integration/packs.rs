@@ -145,14 +145,17 @@ fn a_pack_that_is_replaced_goes_on_answering() {
 }
 
 #[test]
-fn a_pack_of_format_1_opens_whole() {
+fn a_pack_of_each_format_opens_whole() {
     let folder = Folder::new();
-    folder.write("old.pack", std::fs::read(in_project("tests/fixtures/format-1.pack")).unwrap());
-    assert_eq!(
-        folder.digest("old.pack"),
-        "cd2b79c5259f3059387ead76b672409b617197ba22ef20c4e74071ce8aac8142"
-    );
-    assert_eq!(folder.ask("value 2x3 1x9 --catalogue old.pack --probe", "value"), "{2|-1/2}, -4");
+    for name in ["format-1.pack", "format-2.pack"] {
+        folder.write(name, std::fs::read(in_project("tests/fixtures").join(name)).unwrap());
+        assert_eq!(
+            folder.digest(name),
+            "cd2b79c5259f3059387ead76b672409b617197ba22ef20c4e74071ce8aac8142"
+        );
+        let probe = format!("value 2x3 1x9 --catalogue {name} --probe");
+        assert_eq!(folder.ask(&probe, "value"), "{2|-1/2}, -4");
+    }
 }
 
 #[test]

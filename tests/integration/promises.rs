@@ -288,13 +288,15 @@ fn a_file_of_format_1_opens_whole_and_grows() {
 }
 
 #[test]
-fn a_file_of_format_2_has_the_keys_and_rules_that_the_program_makes() {
-    let folder = Folder::new();
-    for (from, to) in [("format-2.db", "old.db"), ("format-2.toml", "recipe.toml")] {
-        std::fs::copy(in_project("tests/fixtures").join(from), folder.path(to)).unwrap();
-    }
-    folder.run("verify old.db --deep");
+fn files_of_later_formats_have_the_keys_and_rules_that_the_program_makes() {
+    let (folder, fixtures) = (Folder::new(), in_project("tests/fixtures"));
+    std::fs::copy(fixtures.join("format-2.toml"), folder.path("recipe.toml")).unwrap();
     folder.run("build new.db --recipe recipe.toml");
-    assert_eq!(folder.digest("old.db"), folder.digest("new.db"));
-    assert_eq!(folder.rows("report old.db cross"), folder.rows("report new.db cross"));
+    for name in ["format-2.db", "format-3.db"] {
+        std::fs::copy(fixtures.join(name), folder.path(name)).unwrap();
+        folder.run(&format!("verify {name} --deep"));
+        assert_eq!(folder.digest(name), folder.digest("new.db"));
+        let cross = |file| folder.rows(&format!("report {file} cross"));
+        assert_eq!(cross(name), cross("new.db"));
+    }
 }

@@ -8,8 +8,7 @@ use crate::support::{Folder, dice, in_project};
 
 const FORMAT_1: &str = include_str!("../../migrations/0001_catalogue.sql");
 
-const VIEWS: [&str; 5] =
-    ["sweep_shapes", "frequency_order", "size_order", "cross_coverage", "sweep_summary"];
+const VIEWS: [&str; 4] = ["frequency_order", "size_order", "cross_coverage", "sweep_summary"];
 
 fn select(file: &Connection, query: &str) -> Vec<Vec<Field>> {
     let mut query = file.prepare(query).unwrap();

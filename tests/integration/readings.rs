@@ -60,7 +60,7 @@ fn json_is_read_however_it_is_laid_out() {
     for (input, words) in [
         (r#"{"name": "2x2"}"#, "position, shape, board, grid"),
         ("[\n\"2x2\",\n7\n]", "input:3: \"7\" is neither"),
-        ("[\n{\"position\": \"2x2\"", "input:2: a bracket on this line is never closed"),
+        ("[\n{\"position\": \"2x2\"", "input:2: this is not one JSON object: EOF"),
     ] {
         let said = answer("value --input -", input, "value").1;
         assert!(said.contains(words), "{said}");
@@ -113,6 +113,7 @@ fn each_line_of_a_pipe_has_the_whole_timeout() {
 #[test]
 fn a_catalogue_without_its_pragmas_is_told_how_to_get_them() {
     let folder = Folder::standard();
+    folder.run("rebuild c.db");
     let digest = folder.digest("c.db");
     folder.sql("c.db").execute_batch("PRAGMA application_id = 0; PRAGMA user_version = 0").unwrap();
     let said = folder.refuses("info c.db", 1, &["application_id", "user_version = 3"]);
@@ -150,7 +151,10 @@ fn what_is_written_as_csv_reads_back() {
     }
     folder.write("rows.csv", folder.run("export c.db --reach 4 --format csv"));
     folder.run("import again.db --input rows.csv");
-    assert_eq!(folder.rows("export again.db"), folder.rows("export c.db --reach 4"));
+    for ruleset in ["domineering", "snort"] {
+        let export = |file| folder.rows(&format!("export {file} --reach 4 --ruleset {ruleset}"));
+        assert_eq!(export("again.db"), export("c.db"));
+    }
 }
 
 #[test]
@@ -177,7 +181,7 @@ fn a_text_has_one_reading() {
         ("family '2-{n-3}' --to 2", "value", "4, 3"),
         ("steps -1/2", "game", "{-1|0}, -1/2"),
         ("solve --ruleset nim 5000 4999", "outcome", "N"),
-        ("value --ruleset hackenbush :A_N :@N edges:1-2,2-3,3-4", "value", "0, *, *3"),
+        ("value --ruleset hackenbush :A_N :@^ edges:1-2,2-3,3-4", "value", "0, *, *3"),
         ("value --ruleset digraph-placement arcs:1-2@LR", "value", "1/2"),
         ("value --ruleset kayles 5", "value", "*4"),
         ("calc 'uptimal(0.5) == 5·^' '0.5 == 1/2'", "value", "true, true"),
@@ -196,7 +200,7 @@ fn a_text_has_one_reading() {
     }
     folder.refuses("value --ruleset hackenbush GRRRRG", 1, &["stalk:", "g6:"]);
     folder.refuses("value '{2|1}'", 1, &["gamecat calc"]);
-    assert!(answer("calc 5/2^6", "", "value").1.contains("6·↑"));
+    assert!(answer("calc 5/2^6", "", "value").1.contains("is read as 5/2 + ^6"));
     let advice = folder.refuses("find c.db --value 2x3", 1, &["domineering(\"2x3\")"]);
     assert_eq!(
         folder.ask("find c.db --value 'domineering(\"2x3\")' --limit 1", "value"),

@@ -26,7 +26,7 @@ pub(super) fn outline(engine: &Engine, g: Value) -> Result<Json> {
     ]))
 }
 
-/// The same with its other facts, and its thermograph.
+/// A value with its other properties and its thermograph.
 pub(super) fn portrait(engine: &Engine, g: Value) -> Result<Json> {
     let (values, mut json) = (engine.values(), outline(engine, g)?);
     for name in ["outcome", "left_stop", "right_stop", "birthday", "class"] {

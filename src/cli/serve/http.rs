@@ -84,7 +84,7 @@ fn response(Reply { status, kind, body }: Reply) -> Response<Full<Bytes>> {
     response.body(body.into()).expect("these headers are valid")
 }
 
-/// It ends only if it cannot start.
+/// Answers requests for ever. It returns only if it cannot start.
 pub(super) fn serve(listener: TcpListener, workers: WorkerPool) -> io::Result<()> {
     let (workers, is_private) = (Arc::new(workers), listener.local_addr()?.ip().is_loopback());
     listener.set_nonblocking(true)?;

@@ -69,7 +69,7 @@ impl Reply {
         Self { status, ..Self::json(&object([("error", message.into())])) }
     }
 
-    /// For a question that ran out of time or memory.
+    /// The reply to a question that ran out of time or memory.
     pub(super) fn unknown(reason: &str) -> Self {
         Self {
             status: 503,

@@ -1,4 +1,4 @@
-//! Which question is which, and those that the commands answer too.
+//! The explorer's routes, and the answers that it shares with the commands.
 
 use gamecat::engine::Answer;
 use gamecat::play::Strategy;
@@ -16,7 +16,7 @@ use super::query::{Reply, object};
 use super::workers::RouteContext;
 use super::{board, catalogues};
 
-/// Only the most patient desks try for the value of a larger component, unless a catalogue has it.
+/// Only the last tier of workers tries to compute a larger component than this.
 const HOPELESS: usize = 42;
 
 pub(super) fn answer(request: &RouteContext<'_>) -> Result<Option<Reply>> {

@@ -1,7 +1,8 @@
 //! The threads that answer, each with an engine of its own.
 //!
-//! Every question goes first to a quick desk, which gives it a moment. One that needs more moves on
-//! to desks of more patience and lower priority. So hard questions never hold up easy ones.
+//! Every question goes first to a quick worker, which gives it a moment. A question that needs
+//! longer moves on to tiers of workers with more time and lower priority, so hard questions never
+//! hold up easy ones.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
@@ -17,9 +18,9 @@ use tokio::sync::oneshot;
 
 use super::query::{Query, Reply};
 
-/// For each kind of desk: how long it tries, its niceness, how many there are, and how many
+/// For each tier of workers: how long they try, their niceness, how many there are, and how many
 /// questions may wait for them.
-const KINDS: [(Duration, i32, usize, usize); 3] = [
+const TIERS: [(Duration, i32, usize, usize); 3] = [
     (Duration::from_millis(120), 0, 3, 256),
     (Duration::from_secs(1), 3, 3, 128),
     (Duration::MAX, 19, 3, 64),
@@ -28,14 +29,15 @@ const KINDS: [(Duration, i32, usize, usize); 3] = [
 const SHIFT: u32 = 500;
 
 pub(super) struct Setting {
-    /// Those of the rule files.
+    /// The games of the rule files that the server was given.
     pub(super) rules: Vec<Ruleset>,
     pub(super) catalogues: Vec<PathBuf>,
     pub(super) timeout: Duration,
     pub(super) memory: u64,
 }
 
-/// What a route is given. At any desk but the last it may give `None`, and is then asked at the next.
+/// What a route is given. In any tier but the last a route may return `None`, and the question then
+/// moves to the next tier.
 pub(super) struct RouteContext<'a> {
     pub(super) engine: &'a Engine,
     pub(super) query: &'a Query,
@@ -64,12 +66,12 @@ impl Job {
 struct Worker {
     setting: Arc<Setting>,
     answer: Answer,
-    /// With how many questions it has had.
+    /// The worker's engine, with the number of questions that it has answered.
     engine: Option<(Engine, u32)>,
     /// Whether the asker of the question in hand has gone.
     asker: Arc<Mutex<Arc<AtomicBool>>>,
     time_limit: Duration,
-    /// Where it sends what it cannot finish in that time.
+    /// The queue of the next tier, for questions that this worker cannot finish in time.
     onward: Option<SyncSender<Job>>,
 }
 
@@ -142,7 +144,7 @@ impl Worker {
             if !job.is_dropped.load(Relaxed) {
                 self.serve(job);
             }
-            // An idle desk holds no more than a third of the limit.
+            // An idle worker holds no more than a third of the memory limit.
             self.engine.take_if(|(engine, asked)| {
                 *asked >= SHIFT || engine.values().memory() > self.setting.memory / 3
             });
@@ -153,10 +155,10 @@ impl Worker {
 pub(super) struct WorkerPool(SyncSender<Job>);
 
 impl WorkerPool {
-    /// It is an error if a catalogue does not open.
+    /// Starts the workers. It fails if a catalogue does not open.
     pub(super) fn open(setting: Setting, answer: Answer) -> Result<Self> {
         let (setting, mut onward) = (Arc::new(setting), None);
-        for (time_limit, niceness, count, waiting) in KINDS.into_iter().rev() {
+        for (time_limit, niceness, count, waiting) in TIERS.into_iter().rev() {
             let (sender, queue) = sync_channel(waiting);
             let (onward, queue) = (onward.replace(sender), Arc::new(Mutex::new(queue)));
             for _ in 0..count {
@@ -185,7 +187,7 @@ impl WorkerPool {
                 });
             }
         }
-        Ok(Self(onward.expect("there are desks")))
+        Ok(Self(onward.expect("there are workers")))
     }
 
     /// If this is dropped before it is answered, so is the question.

@@ -1,4 +1,4 @@
-//! Deciding a sum of Domineering regions at a glance: by bands, and then by counting.
+//! Deciding a sum of Domineering regions without search: by bands, and then by counting.
 
 use smallvec::SmallVec;
 

@@ -35,8 +35,8 @@ pub(super) fn simpler<B: Fitted>(board: B, turned: impl FnOnce() -> B::Bits) -> 
 
 /// A region without its spare loose ends, if it has any.
 ///
-/// Of the loose ends at one square, at most one is ever covered, and that leaves the others dead.
-/// So one is as good as all. The one that stays is along the row if it can be.
+/// Removes redundant dead ends. Of the dead ends at one square, at most one is ever covered, which
+/// isolates the others. So one is as good as all. The one that stays is along the row if it can be.
 #[inline(always)]
 fn pruned<B: Fitted>(board: B) -> Option<Squares> {
     let free = board.bits();

@@ -16,7 +16,7 @@ const MAX_WIDTH: usize = 63;
 /// A game from an empty board, as who starts and every position in turn.
 type History = (Player, Vec<Squares>);
 
-/// With no `board`, one of the least area.
+/// Finds play that leaves a position on `board`, or without one on a board of the least area.
 pub(super) fn covered(
     position: &Squares,
     board: Option<(usize, usize)>,

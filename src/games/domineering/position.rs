@@ -38,7 +38,7 @@ macro_rules! by_size {
 /// A bitboard that can become a position.
 pub(super) trait Fitted: Bitboard {
     fn position(self) -> Squares;
-    /// Some of its squares, in their own bounding box.
+    /// The position made of some of this board's squares, cropped to their bounding box.
     fn part(self, bits: Self::Bits) -> Squares;
 }
 
@@ -84,7 +84,8 @@ impl Squares {
         }
     }
 
-    /// From rows of at most 64 squares, each with its first column in the highest bit.
+    /// Makes a position from rows of at most 64 squares, each with its first column in the highest
+    /// bit.
     #[inline(always)]
     pub(crate) fn from_lines(
         rows: usize,
@@ -233,7 +234,7 @@ impl Squares {
         by_size!(self, bitboard => Some(areas::reserve(bitboard, player == Player::Left)), _board => None)
     }
 
-    /// Its width and rows, once it is turned so that `player` plays vertically.
+    /// The position's width and rows, once it is turned so that `player` plays vertically.
     #[inline(always)]
     pub(crate) fn lines(&self, player: Player) -> Option<(u32, BitRows)> {
         let turned = (player == Player::Right).then(|| self.transposed());

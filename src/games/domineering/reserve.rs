@@ -9,7 +9,7 @@
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Vulnerable {
     pub(crate) count: i32,
-    /// Of those, how many take two of the opponent's squares. The rest take one.
+    /// How many of these areas take two of the opponent's squares. The rest take one.
     pub(crate) heavy: i32,
 }
 
@@ -66,7 +66,8 @@ impl Reserve {
         self.safe + paired + contested - self.packing.min((self.room - taken) / 2)
     }
 
-    /// The same, if she moves first. `None` if she has no area to move in.
+    /// The margin of [`margin_second`](Self::margin_second) if she moves first. `None` if she has
+    /// no area to move in.
     #[inline]
     pub(crate) fn margin_first(self) -> Option<i32> {
         let take = |areas: Vulnerable| {

@@ -6,7 +6,7 @@ use super::{bridges, cram, history};
 use crate::error::Result;
 use crate::rules::grid::bitboard::Bitboard;
 use crate::rules::grid::board::{BLOCKED, FREE, ORTHOGONAL};
-use crate::rules::grid::polyomino::{self, Stem};
+use crate::rules::grid::polyomino::{self, PartialShape};
 use crate::rules::grid::tile::Tile;
 use crate::rules::{
     Bounds, Bridge, Fit, Geometry, Layout, Medium, Player, Reductions, Regions, Rules, Tuning,
@@ -81,7 +81,7 @@ impl Rules for Domineering {
         if size < 2 {
             return Ok(Vec::new());
         }
-        let batch = |stem: Stem| -> Regions<'_, Squares> {
+        let batch = |stem: PartialShape| -> Regions<'_, Squares> {
             Box::new(move |visit| {
                 stem.shapes(&mut |columns, lines| {
                     // The least text cannot start with a row that is greater than its last.

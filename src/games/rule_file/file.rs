@@ -11,7 +11,7 @@ use crate::rules::grid::board::{BLOCKED, Board, FREE};
 use crate::util::toml::{Document, Setting};
 use crate::util::words::{choose, quote};
 
-/// For each player, as written.
+/// The most rules that a file may write for each player.
 const MAX_RULES: usize = 64;
 const MAX_SIDE: usize = 8;
 pub(super) const MAX_BYTES: usize = 1 << 18;

@@ -6,7 +6,7 @@ use crate::rules::grid::board::{BLOCKED, Board, FREE};
 
 pub(super) const ANY: u8 = b'?';
 
-/// With `.` and `#`.
+/// The most contents that a square can have, counting `.` and `#`.
 pub(super) const MAX_CONTENTS: usize = 10;
 
 /// Two grids of one size.

@@ -166,7 +166,7 @@ impl Matcher {
 /// Every rule of a game, Left's first.
 pub(super) struct Matchers {
     pub(super) all: Vec<Matcher>,
-    /// From a square that a rule reads to the next one, down and across.
+    /// The offsets, down and across, from each square that a rule reads to the next.
     pub(super) steps: Vec<(isize, isize)>,
     /// Whether a move can make another one possible.
     feeds: bool,
@@ -204,9 +204,9 @@ impl Matchers {
 
     /// Passes on each component's squares, and a set whose bounding box leaves it room to move.
     ///
-    /// It first finds all that each square could ever hold, by applying every rule wherever each
-    /// of its squares could match and forgetting nothing. Two squares are joined if one rule could
-    /// read both, so no move can ever touch two components.
+    /// Splits a board into components. It first finds all that each square could ever hold, by
+    /// applying every rule wherever each of its squares could match and forgetting nothing. Two
+    /// squares are joined if one rule could read both, so no move can ever touch two components.
     #[inline(always)]
     pub(super) fn split<M: Mask>(
         &self,

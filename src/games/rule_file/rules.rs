@@ -223,7 +223,8 @@ impl Rules for RuleFileGame {
         )
     }
 
-    /// By the order of boards, which does not depend on how a position is held.
+    /// The normal form is chosen by the order of boards, which does not depend on how a position is
+    /// held.
     fn normalize(&self, position: &GridPosition) -> Result<(GridPosition, bool)> {
         let (board, compiled) = (position.board(), &self.compiled);
         let negative =

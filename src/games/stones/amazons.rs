@@ -64,8 +64,9 @@ impl StoneGame for Amazons {
 
     /// The value of a territory, if its owner is seen to fill it.
     ///
-    /// Only she can move there, so it is worth the most moves that she can make. Each burns a square,
-    /// so a walk that steps on every empty square and burns the one behind it makes the most.
+    /// A territory with one player's amazons alone is worth the most moves that she can make. Each
+    /// burns a square, so a walk that steps on every empty square and burns the one behind it makes
+    /// the most.
     #[inline]
     fn integer<B: StoneBoard>(planes: Planes<B>) -> Option<i64> {
         let (board, [left, right, mut empty]) = (planes.0, planes.sides(Player::Left));

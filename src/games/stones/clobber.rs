@@ -65,7 +65,8 @@ impl StoneGame for Clobber {
     }
 }
 
-/// In Clobber a stone is worth more for being out of contact, and for having company.
+/// A score for ordering moves. In Clobber a stone is worth more for being out of contact, and for
+/// having company.
 #[inline(always)]
 fn reserves<B: StoneBoard>(board: B, own: B::Bits, enemy: B::Bits) -> i64 {
     let (front, company) = (board.around(enemy), own & board.around(own));

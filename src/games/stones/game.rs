@@ -27,7 +27,7 @@ pub(crate) trait StoneGame: Send + Sync + 'static {
     const PADDING: u8 = BLOCKED;
     /// Whether play starts from an empty board, and not every arrangement of stones is legal.
     const PLACES_STONES: bool = false;
-    /// Whether it gives a [`score`](Self::score).
+    /// Whether the game implements [`score`](Self::score).
     const HAS_SCORE: bool = true;
 
     fn moves<B: StoneBoard>(
@@ -36,7 +36,8 @@ pub(crate) trait StoneGame: Send + Sync + 'static {
         visit: &mut impl FnMut(Pieces) -> Result<()>,
     ) -> Result<()>;
 
-    /// The same moves, given the characters of the mover's pieces and of her opponent's.
+    /// Lists the moves of a board that is too large for bits, given the characters of the mover's
+    /// pieces and of her opponent's.
     fn moves_on_bytes(
         board: &Board,
         colours: (u8, u8),
@@ -46,7 +47,7 @@ pub(crate) trait StoneGame: Send + Sync + 'static {
     /// Whether either player can move in a component.
     fn has_a_move<B: StoneBoard>(board: B, sides: Sides<B>) -> bool;
 
-    /// The same on bytes.
+    /// Whether anyone can move in a region that is too large for bits.
     fn is_live(board: &Board) -> bool;
 
     /// The squares of `rest` that are in one component with `part`.

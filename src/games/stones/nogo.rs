@@ -231,7 +231,8 @@ fn parts(board: &Board, visit: &mut dyn FnMut(&[usize], Board)) {
     }
 }
 
-/// In NoGo: her moves, the squares that only her stones touch, and all that they touch.
+/// A score for ordering moves, from the player's legal moves, the squares that only her stones
+/// touch, and all the squares that they touch.
 #[inline(always)]
 fn liberties<B: StoneBoard>(board: B, sides @ [own, enemy, empty]: [B::Bits; 3]) -> i64 {
     let eyes = empty & !board.around(enemy | empty);

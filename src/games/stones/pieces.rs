@@ -42,7 +42,8 @@ pub(crate) fn colours(player: Player) -> (u8, u8) {
 /// A bitboard that can carry a position.
 pub(crate) trait StoneBoard: Bitboard {
     fn position(planes: Planes<Self>) -> Pieces;
-    /// Some squares in their own bounding box, whose other squares are empty or else blocked.
+    /// The position made of some squares, cropped to their bounding box. Its other squares are
+    /// empty, or else blocked.
     fn part(planes: Planes<Self>, squares: Self::Bits, pad_empty: bool) -> Pieces;
     fn turned(self) -> Self;
     fn mirrors(self) -> [Self::Bits; 4];
@@ -281,7 +282,7 @@ impl Pieces {
     }
 }
 
-/// By height, then width, then text.
+/// Positions are ordered by height, then width, then text.
 impl Ord for Pieces {
     fn cmp(&self, other: &Self) -> Ordering {
         match (self, other) {

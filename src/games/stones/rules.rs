@@ -7,7 +7,7 @@ use super::pieces::{Pieces, Planes, StoneBoard, by_size, colours, oriented};
 use crate::error::Result;
 use crate::rules::grid::bitboard::{Bitboard, Bits};
 use crate::rules::grid::board::{self, BLOCKED, Board, FREE, LEFT, RIGHT};
-use crate::rules::grid::polyomino::{self, Stem};
+use crate::rules::grid::polyomino::{self, PartialShape};
 use crate::rules::grid::tile::Tile;
 use crate::rules::{
     Bounds, Fit, Geometry, Layout, Medium, Player, Reductions, Regions, Rules, RulesExt,
@@ -147,7 +147,7 @@ impl<G: StoneGame> Rules for Stones<G> {
         if size < 2 {
             return Ok(Vec::new());
         }
-        let batch = |stem: Stem| -> Regions<'_, Pieces> {
+        let batch = |stem: PartialShape| -> Regions<'_, Pieces> {
             Box::new(move |visit| {
                 stem.shapes(&mut |columns, lines| {
                     let shape = Board::from_lines(lines.len(), columns, lines.iter().copied());

@@ -23,7 +23,7 @@ fn letter(component: usize) -> String {
     column_name(component).to_uppercase()
 }
 
-/// With each component, given as its sites, coloured and lettered.
+/// Draws a position with each component, given as its sites, coloured and lettered.
 pub(in crate::render) fn lettered(layout: &Layout, components: &[&[usize]], title: &str) -> Scene {
     let mut owners = vec![None; layout.sites.len()];
     for (component, sites) in components.iter().enumerate() {
@@ -39,7 +39,7 @@ pub(in crate::render) fn lettered(layout: &Layout, components: &[&[usize]], titl
     scene
 }
 
-/// The same, with their values listed beneath.
+/// Draws a position with its components lettered, and their values listed beneath.
 pub(in crate::render) fn diagram(Diagram { layout, components }: &Diagram, title: &str) -> Scene {
     let mut scene =
         lettered(layout, &Vec::from_iter(components.iter().map(|part| &*part.0)), title);
@@ -52,7 +52,7 @@ pub(in crate::render) fn diagram(Diagram { layout, components }: &Diagram, title
     scene
 }
 
-/// With nothing that shows its components.
+/// Draws a position with nothing that shows its components.
 pub(in crate::render) fn bare(layout: &Layout, title: &str) -> Scene {
     let mut scene = sites(layout, &vec![None; layout.sites.len()], title);
     for mark in &mut scene.marks {
@@ -64,7 +64,7 @@ pub(in crate::render) fn bare(layout: &Layout, title: &str) -> Scene {
     scene
 }
 
-/// One component, with no labels.
+/// Draws one component, with no labels.
 pub(in crate::render) fn shape(layout: &Layout, title: &str) -> Scene {
     let mut scene = sites(layout, &vec![Some(0); layout.sites.len()], title);
     scene.marks.retain(|mark| !matches!(mark, Mark::Box { fill: Some(Ink(_, ..0.2)), .. }));
@@ -126,7 +126,7 @@ fn sites(layout: &Layout, owners: &[Option<usize>], title: &str) -> Scene {
     Scene { sites: places, ..scene }
 }
 
-/// From the rim of one vertex to that of another.
+/// The points of an edge, from the rim of one vertex to the rim of another.
 fn curve(from: Point, to: Point, bow: f64) -> Vec<Point> {
     let (length, (x, y)) = (distance(from, to).max(2.0 * VERTEX), (to.0 - from.0, to.1 - from.1));
     let (rim, steps) = (VERTEX / length, if bow == 0.0 { 1 } else { 10 });

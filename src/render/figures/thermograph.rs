@@ -4,7 +4,8 @@ use crate::analysis::figures::Thermogram;
 use crate::render::scene::{Anchor, FONT, Ink, Label, Mark, Point, Scene};
 use crate::value::{Corner, Dyadic};
 
-/// Each number once, with the first tier in which its label has room. Earlier ones choose first.
+/// The ticks of an axis: each number once, with the first tier in which its label has room. Earlier
+/// numbers choose first.
 fn ticks(
     numbers: Vec<Dyadic>,
     place: impl Fn(Dyadic) -> f64,

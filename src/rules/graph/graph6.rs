@@ -43,9 +43,9 @@ fn vertices(text: &str) -> Result<(usize, usize)> {
     Ok((check_vertices(vertices)?, length))
 }
 
-/// As [`read`], for sparse6 without its colon. Its bits are pairs: one bit that moves on to the
-/// next vertex, and then either a neighbour of the current vertex or a later vertex to jump to.
-/// Nothing marks its end, so it can have no colouring.
+/// Reads sparse6 without its colon. Its bits are pairs: one bit that moves on to the next vertex,
+/// and then either a neighbour of the current vertex or a later vertex to jump to. Nothing marks
+/// its end, so it can have no colouring.
 pub(super) fn read_sparse(text: &str) -> Result<(usize, Edges, &str)> {
     let (vertices, start) = vertices(text)?;
     let groups = (start..text.len()).map(|at| group(text, at)).collect::<Result<Vec<_>>>()?;
@@ -86,7 +86,7 @@ pub(super) fn read(text: &str) -> Result<(usize, Edges, &str)> {
     Ok((vertices, edges, &text[end..]))
 }
 
-/// As [`read`], for digraph6 without its ampersand: the whole adjacency matrix, row by row.
+/// Reads digraph6 without its ampersand, which is the whole adjacency matrix, row by row.
 pub(super) fn read_directed(text: &str) -> Result<(usize, Edges, &str)> {
     let ((vertices, start), mut arcs) = (vertices(text)?, Edges::new());
     for bit in 0..vertices * vertices {

@@ -130,7 +130,7 @@ impl Graph {
         }
     }
 
-    /// With each vertex open to Left, to Right or to both, in every way.
+    /// Every tinting of the graph, in which each vertex is open to Left, to Right or to both.
     pub(crate) fn tinted(&self) -> Vec<Self> {
         let count = self.marks.len() as u32;
         let marks = |code: u32| (0..count).map(|at| (code / 3u32.pow(at) % 3) as u8 + 1).collect();

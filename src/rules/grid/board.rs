@@ -118,7 +118,8 @@ impl Board {
         Self { rows: rows as u16, columns: columns as u16, squares }
     }
 
-    /// From rows of at most 64 squares, each with its first column in the highest bit.
+    /// Makes a board from rows of at most 64 squares, each with its first column in the highest
+    /// bit.
     pub(crate) fn from_lines(
         rows: usize,
         columns: usize,

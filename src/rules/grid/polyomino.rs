@@ -17,7 +17,7 @@ pub(crate) type ShapeVisitor<'a> = &'a mut dyn FnMut(usize, &[u64]) -> Result<()
 
 /// A partial shape, standing for every shape that grows from it.
 #[derive(Clone)]
-pub(crate) struct Stem {
+pub(crate) struct PartialShape {
     steps: &'static [Step],
     fit: Fit,
     /// Squares still to add.
@@ -26,16 +26,20 @@ pub(crate) struct Stem {
     /// Squares that are in the shape, or that some ancestor has already offered.
     seen: [u64; MAX_SIZE + 1],
     untried: Vec<(u8, u8)>,
-    /// Where this stem's own part of `untried` starts.
+    /// Where this partial shape's own part of `untried` starts.
     first_untried: usize,
     /// The height, and the first and last columns.
     extent: (u8, u8, u8),
 }
 
 /// Stems that together yield every shape of `size` squares that is no taller than it is wide.
-pub(crate) fn stems(size: usize, steps: &'static [Step], fit: Option<Fit>) -> Result<Vec<Stem>> {
+pub(crate) fn stems(
+    size: usize,
+    steps: &'static [Step],
+    fit: Option<Fit>,
+) -> Result<Vec<PartialShape>> {
     assert!((1..=MAX_SIZE).contains(&size));
-    let mut root = Stem {
+    let mut root = PartialShape {
         steps,
         fit: fit.unwrap_or(Fit::new(size, size)),
         missing: size,
@@ -55,7 +59,7 @@ pub(crate) fn stems(size: usize, steps: &'static [Step], fit: Option<Fit>) -> Re
     Ok(stems)
 }
 
-impl Stem {
+impl PartialShape {
     pub(crate) fn shapes(&self, visit: ShapeVisitor<'_>) -> Result<()> {
         self.clone().grow(0, &mut |stem| {
             let (rows, first, last) = stem.extent;

@@ -34,7 +34,7 @@ impl Strip {
         u32::from(self.columns) + 1
     }
 
-    /// Its squares, with its width in the lowest six bits if the board leaves those free.
+    /// The board's squares, with its width in the lowest six bits if the board leaves those free.
     #[inline(always)]
     pub(crate) fn marked(self) -> Option<u128> {
         (u32::from(self.rows) * self.stride() <= 122)

@@ -26,7 +26,7 @@ impl Tile {
         rows <= 8 && columns <= 8
     }
 
-    /// From rows of at most 8 squares, each with its first column in the highest bit.
+    /// Makes a tile from rows of at most 8 squares, each with its first column in the highest bit.
     #[inline(always)]
     pub(crate) fn from_lines(
         rows: usize,

@@ -13,13 +13,14 @@ use std::sync::atomic::Ordering::{Acquire, Release};
 
 use parking_lot::Mutex;
 
-use super::index::HEADER;
 use crate::error::{Error, Result};
 use crate::store::sqlite::sql::damaged;
 use crate::util::block::{Block, prefetch};
 use crate::util::budget::Budget;
 use crate::util::memory::Charge;
 
+/// The magic, the format, the index's offset and length, and hashes of the body and of the index.
+pub(super) const HEADER: usize = 96;
 pub(super) const BLOCK: u64 = 4096;
 
 /// Gives the CRC-32 of each block of a pack's body, and the BLAKE3 hash of all of it.
@@ -83,7 +84,7 @@ pub(super) struct Blocks {
     /// Where the body ends. In format 2 the table of checksums starts there.
     end: u64,
     hash: blake3::Hash,
-    /// That table, for a pack of format 1, which has none in the file.
+    /// The table of checksums for a pack of format 1, which has none in the file.
     computed: Option<Vec<u8>>,
     copy: Block,
     /// A bit for each block that is in `copy`.

@@ -67,7 +67,7 @@ impl Keyless {
         (self.cells() * u64::from(self.width)).div_ceil(8) + 8
     }
 
-    /// Its bytes. `None` if these numbers describe no table.
+    /// The table's length in bytes. `None` if these numbers describe no table.
     pub(super) fn length(&self) -> Option<u64> {
         let is_sane = self.segment_bits <= 20 && (1..=32).contains(&self.width) && self.parts > 0;
         is_sane.then(|| self.part_length().checked_mul(self.parts.into()))?

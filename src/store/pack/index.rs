@@ -6,7 +6,7 @@ use std::fs::File;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::blocks::{BLOCK, read_at};
+use super::blocks::{BLOCK, HEADER, read_at};
 use super::fuse::Keyless;
 use super::keyed::{ByteRuns, Keyed};
 use crate::error::{Result, fail};
@@ -16,8 +16,6 @@ use crate::store::shard::{Shard, TINTED};
 use crate::store::sqlite::sql::{PACK_MAGIC, damaged};
 
 pub(super) const FORMAT: u64 = 2;
-/// The magic, the format, the index's offset and length, and hashes of the body and of the index.
-pub(super) const HEADER: usize = 96;
 
 /// A scope, a size, and which of how many shards.
 pub(crate) type Finished = (String, u32, u32, u32);
@@ -27,7 +25,7 @@ pub(super) struct Index {
     pub(super) metadata: BTreeMap<String, String>,
     /// One form for each value and its negative.
     pub(super) forms: ByteRuns,
-    /// With their negatives.
+    /// The number of values, counting negatives.
     pub(super) values: u64,
     pub(super) rulesets: Vec<Section>,
     /// Where the body ends and the checksums of its blocks begin. Format 1 has none.
@@ -69,7 +67,7 @@ impl Section {
         identity
     }
 
-    /// Whether it has this shard of one size of an enumeration, or all of that size.
+    /// Whether the pack has this shard of one size of an enumeration, or all of that size.
     pub(super) fn is_finished(&self, scope: &str, size: u32, shard: Shard) -> bool {
         let has =
             |scope: &str, index, count| self.finished.contains(&(scope.into(), size, index, count));
@@ -136,7 +134,7 @@ impl Index {
             .concat()
     }
 
-    /// That of a database with the same regions, given what their values add to it.
+    /// The digest of a database with the same regions, given what their values add to it.
     pub(super) fn digest(&self, mut sum: Checksum) -> String {
         let mut claims = Vec::new();
         for section in &self.rulesets {

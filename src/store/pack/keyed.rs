@@ -25,7 +25,7 @@ pub(super) struct ByteRuns {
 }
 
 impl ByteRuns {
-    /// With the offsets. `None` if these numbers describe no runs.
+    /// The length in bytes of the runs and their offsets. `None` if these numbers describe no runs.
     pub(super) fn length(&self) -> Option<u64> {
         let width = Some(bits::width_of(self.bytes)).filter(|&width| width <= bits::WIDEST)?;
         bits::length(self.count.checked_add(1)?, width)?.checked_add(self.bytes)

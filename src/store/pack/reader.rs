@@ -78,8 +78,8 @@ impl Pack {
         sizes.map(|(&size, tables)| (size, tables.regions())).collect()
     }
 
-    /// Its tables of a ruleset, with their values made in `values`. Other rules of the same name
-    /// are refused.
+    /// The pack's tables of a ruleset, with their values made in `values`. Other rules of the same
+    /// name are refused.
     pub(crate) fn tables(
         self: &Arc<Self>,
         identity: &RulesetId,
@@ -98,7 +98,7 @@ impl Pack {
         Ok(Tables { section, keyless, ..self.forms(values)? })
     }
 
-    /// Its values, and no tables.
+    /// A view of the pack that reads its values and none of its regions.
     pub(super) fn forms(self: &Arc<Self>, values: &Values) -> Result<Tables> {
         let mut last = self.games.lock();
         let games = match &*last {
@@ -175,12 +175,12 @@ pub(crate) struct Tables {
     values: Values,
     games: Arc<IdList>,
     section: Option<usize>,
-    /// By size.
+    /// The keyless table of each size.
     keyless: Vec<Option<Keyless>>,
 }
 
 impl Tables {
-    /// Whether it has every region of this size that has a serial.
+    /// Whether the pack has every region of this size that has a serial.
     #[inline(always)]
     pub(crate) fn is_whole(&self, size: usize) -> bool {
         self.keyless.get(size).is_some_and(Option::is_some)

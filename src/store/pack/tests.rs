@@ -2,9 +2,10 @@ use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::blocks::HEADER;
 use super::blocks::{Blocks, BodyHasher};
 use super::fuse::{Keyless, scramble};
-use super::index::{HEADER, Index};
+use super::index::Index;
 use super::{Pack, PackWriter};
 use crate::error::Result;
 use crate::store::{RulesetId, ValuedRegion};
@@ -61,17 +62,17 @@ fn sample(values: &Values) -> (Vec<ValuedRegion>, Vec<u8>) {
         orbit: (1, false),
         value: values.arena().parse(&format!("{{{}|{{*{}|-1}}}}", at % 7, at % 5)).unwrap(),
     };
-    let (regions, mut draft) = (
+    let (regions, mut staging) = (
         Vec::from_iter((0..200).map(region)),
         PackWriter::new(&folder.path().join("p"), None, values).unwrap(),
     );
-    draft.claim(&game(), vec![(String::new(), 1, 1, 1)]).unwrap();
+    staging.claim(&game(), vec![(String::new(), 1, 1, 1)]).unwrap();
     for (size, regions) in [(1, &regions[..100]), (2, &regions[100..150])] {
-        let section = draft.start(&game(), size).unwrap();
-        section.add(regions).and_then(|()| draft.add(&game(), section)).unwrap();
+        let section = staging.start(&game(), size).unwrap();
+        section.add(regions).and_then(|()| staging.add(&game(), section)).unwrap();
     }
     let mut bytes = Vec::new();
-    draft.seal(&[], |_, file| Ok(bytes = std::fs::read(file).unwrap())).unwrap();
+    staging.seal(&[], |_, file| Ok(bytes = std::fs::read(file).unwrap())).unwrap();
     (regions, bytes)
 }
 

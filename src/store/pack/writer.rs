@@ -11,8 +11,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::bits;
 use super::blocks::BodyHasher;
+use super::blocks::HEADER;
 use super::fuse::{Keyless, Scrambled, scramble};
-use super::index::{Finished, HEADER, Index, Section, SizeTables};
+use super::index::{Finished, Index, Section, SizeTables};
 use super::keyed::{ByteRuns, Keyed, bucket_of};
 use super::reader::Pack;
 use crate::error::{Error, Result, fail};
@@ -88,7 +89,7 @@ impl Body {
 pub(crate) struct PackWriter {
     body: Body,
     file: PathBuf,
-    draft: StagingDir,
+    staging: StagingDir,
     values: Values,
     index: Index,
     /// The pack that it extends. Its values keep their codes, so its tables are copied as they are.
@@ -101,8 +102,8 @@ pub(crate) struct PackWriter {
 
 impl PackWriter {
     pub(crate) fn new(target: &Path, base: Option<&Arc<Pack>>, values: &Values) -> Result<Self> {
-        let draft = StagingDir::beside(target)?;
-        let path = draft.file("pack")?;
+        let staging = StagingDir::beside(target)?;
+        let path = staging.file("pack")?;
         let file = File::options().write(true).open(&path).and_then(|mut file| {
             file.write_all(&[0; HEADER]).map(|()| BufWriter::with_capacity(1 << 18, file))
         });
@@ -111,7 +112,7 @@ impl PackWriter {
         let body = Body { target: target.into(), file, hasher };
         let (index, codes, forms, sum) = Default::default();
         let (values, base) = (values.clone(), base.cloned());
-        let mut fresh = Self { body, file: path, draft, values, index, base, codes, forms, sum };
+        let mut fresh = Self { body, file: path, staging, values, index, base, codes, forms, sum };
         if let Some(base) = fresh.base.clone() {
             base.check_bytes(&fresh.values.arena().budget)?;
             for (g, number) in base.forms(&fresh.values)?.all()?.into_iter().zip(0..) {
@@ -147,7 +148,8 @@ impl PackWriter {
         self.section(identity).map(|section| section.finished.extend(finished))
     }
 
-    /// The start of a size, which is to replace that of the stem. Its claims must have been made.
+    /// Starts writing one size, which replaces that size of the base pack. The enumerations that it
+    /// finishes must have been recorded first.
     pub(crate) fn start(&mut self, identity: &RulesetId, size: u32) -> Result<SizeWriter> {
         let is_whole = self.section(identity)?.is_finished("", size, Shard::WHOLE);
         let (folder, (count, values, sum)) = (folder_of(&self.body.target), Default::default());
@@ -252,7 +254,7 @@ impl PackWriter {
         Ok(Keyed { regions, buckets: self.body.end_runs(at, offsets)? })
     }
 
-    /// Copies each size of the stem that has not been replaced.
+    /// Copies each size of the base pack that has not been replaced.
     fn copy_from_base(&mut self, base: &Pack) -> Result<()> {
         for (old, new) in base.index.rulesets.iter().zip(&mut self.index.rulesets) {
             for (&size, tables) in &old.sizes {
@@ -308,7 +310,7 @@ impl PackWriter {
             file.flush().and_then(|()| File::open(&self.file))
         });
         let ended = ended.map_err(|cause| Error::io(&target, cause))?;
-        place(&self.draft, &self.file)?;
+        place(&self.staging, &self.file)?;
         Pack::open(&target, ended, &self.values.arena().budget)
     }
 }

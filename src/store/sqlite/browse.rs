@@ -53,7 +53,8 @@ impl Conditions {
 }
 
 impl Catalogue {
-    /// As [`find`](Self::find), from a key on. Gives the key to go on from, unless that was all.
+    /// Finds regions as [`find`](Self::find) does, from a key on. It returns the key to go on from,
+    /// unless that was all.
     pub(crate) fn browse(
         &self,
         values: &Values,

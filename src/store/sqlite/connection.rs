@@ -75,7 +75,7 @@ impl DbConnection {
         Self::open(&Path::new(".").join(path), OpenFlags::SQLITE_OPEN_READ_WRITE)
     }
 
-    /// One that never takes a lock or looks at a side file, and so cannot notice a change.
+    /// A connection that never takes a lock or looks at a side file, and so cannot notice a change.
     pub(crate) fn immutable(place: &DbFile) -> Result<Self> {
         let bytes = place.path.as_os_str().as_encoded_bytes();
         let escaped: String = bytes.iter().map(|byte| format!("%{byte:02x}")).collect();
@@ -84,8 +84,8 @@ impl DbConnection {
         place.check_here().and(connection)
     }
 
-    /// One that has joined the file's other users. It refuses the log of another file that had
-    /// this name, which SQLite would apply.
+    /// A connection that has joined the file's other users. It refuses the log of another file that
+    /// had this name, which SQLite would apply.
     pub(crate) fn attach(place: &DbFile) -> Result<Self> {
         with_folder_lock(&place.path, || {
             let logged = place.side_file(WAL).is_some_and(|(_, length)| length > 0);
@@ -150,7 +150,7 @@ impl DbConnection {
         self.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, leave).map(drop).sql()
     }
 
-    /// Whether it was opened before a fork. Its locks are then the parent's.
+    /// Whether the connection was opened before a fork. Its locks are then the parent's.
     pub(crate) fn is_inherited(&self) -> bool {
         self.generation != fork::generation()
     }
@@ -169,7 +169,8 @@ impl DbConnection {
         header
     }
 
-    /// Any other way to look would drop this process's locks, if the file is a database.
+    /// Whether the file is a pack. This reads through SQLite, because closing another descriptor of
+    /// a database would drop this process's locks on it.
     pub(crate) fn is_pack(&self) -> bool {
         self.header().starts_with(PACK_MAGIC)
     }
@@ -178,7 +179,7 @@ impl DbConnection {
         self.header()[18] == 2
     }
 
-    /// Whether it has read a page from the disk since this was last asked.
+    /// Whether the connection has read a page from the disk since this was last asked.
     pub(crate) fn has_read_the_disk(&self) -> bool {
         let (mut pages, mut most) = (0, 0);
         // SAFETY: the connection is open, and both numbers are valid for the call to write.

@@ -24,7 +24,7 @@ const INDEXES: &str = include_str!("indexes.sql");
 pub(crate) struct NewDatabase {
     writer: Writer,
     file: PathBuf,
-    draft: StagingDir,
+    staging: StagingDir,
     target: PathBuf,
     values: Values,
 }
@@ -48,8 +48,8 @@ impl NewDatabase {
     }
 
     pub(crate) fn new(target: &Path, values: &Values) -> Result<Self> {
-        let draft = StagingDir::beside(target)?;
-        let file = draft.file("rows")?;
+        let staging = StagingDir::beside(target)?;
+        let file = staging.file("rows")?;
         let make = || {
             let connection = DbConnection::plain(&file)?;
             let settings = "PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF;
@@ -60,7 +60,7 @@ impl NewDatabase {
             connection.execute_batch("COMMIT").sql().map(|()| connection)
         };
         let writer = Writer::over(in_file(target, make())?, target, values);
-        Ok(Self { writer, file, draft, target: target.into(), values: values.clone() })
+        Ok(Self { writer, file, staging, target: target.into(), values: values.clone() })
     }
 
     pub(crate) fn write(&mut self, fill: impl FnOnce(&mut Batch<'_>) -> Result<()>) -> Result<()> {
@@ -69,18 +69,18 @@ impl NewDatabase {
 
     /// Makes it the working file of its name. False if another program has got there first.
     pub(crate) fn put_to_work(self) -> Result<bool> {
-        let Self { writer, file, draft, target, .. } = self;
+        let Self { writer, file, staging, target, .. } = self;
         let connection = &writer.connection;
         let ready = connection
             .add_token()
             .and_then(|()| connection.pragma_update(None, "journal_mode", "WAL").sql());
         in_file(&target, ready)?;
         drop(writer);
-        draft.sync(&file)?;
+        staging.sync(&file)?;
         with_folder_lock(&target, || {
             let free = is_absent(&target);
             if free {
-                clear_side_files(&target).and_then(|()| draft.place(&file))?;
+                clear_side_files(&target).and_then(|()| staging.place(&file))?;
             }
             Ok(free)
         })
@@ -90,7 +90,7 @@ impl NewDatabase {
     /// Returns the SHA-256 of that file.
     pub(crate) fn ship(self, notes: &[(&str, String)], index: bool, force: bool) -> Result<String> {
         let (connection, budget) = (&self.writer.connection, &self.values.arena().budget);
-        let compact = self.draft.file("compact")?;
+        let compact = self.staging.file("compact")?;
         let finish = || {
             let reach = "SELECT coalesce(max(complete_reach), 0) FROM ruleset";
             let reach = select::<(u32,)>(connection, reach, [])?[0].0;
@@ -109,7 +109,7 @@ impl NewDatabase {
         };
         in_file(&self.target, connection.within(budget, finish))?;
         let checksum = sha256(&compact, &self.target, budget)?;
-        put_in_place(&self.draft, &compact, &self.target, force).map(|()| checksum)
+        put_in_place(&self.staging, &compact, &self.target, force).map(|()| checksum)
     }
 }
 
@@ -118,17 +118,17 @@ pub(crate) fn check_shippable(path: &Path, force: bool) -> Result<()> {
     with_folder_lock(path, || check_replaceable(path, force))
 }
 
-/// Gives a finished file of a draft the name that it was shipped to.
+/// Renames a finished file from its staging folder to the name that it was shipped to.
 pub(crate) fn put_in_place(
-    draft: &StagingDir,
+    staging: &StagingDir,
     file: &Path,
     target: &Path,
     force: bool,
 ) -> Result<()> {
-    draft.sync(file)?;
+    staging.sync(file)?;
     with_folder_lock(target, || {
         check_replaceable(target, force)?;
-        clear_side_files(target).and_then(|()| draft.place(file))
+        clear_side_files(target).and_then(|()| staging.place(file))
     })
 }
 

@@ -36,7 +36,7 @@ impl Identity {
 pub(crate) struct Stamp(u64, Option<SystemTime>);
 
 pub(crate) struct DbFile {
-    /// As the user wrote it.
+    /// The path as the user wrote it.
     pub(crate) name: PathBuf,
     /// Absolute and without links, as SQLite has it.
     pub(crate) path: PathBuf,

@@ -38,7 +38,8 @@ impl Conditions {
             && (self.atomic_weight.is_none() || arena.weight(g)? == self.atomic_weight))
     }
 
-    /// The same for a region, which may be `paired` with an image of the negative value.
+    /// Whether a region meets the conditions. It may be `paired` with an image that has the
+    /// negative value.
     pub(crate) fn admit_region(&self, arena: &Arena, g: Id, paired: bool) -> Result<bool> {
         Ok(self.admit(arena, g)? || (paired && self.admit(arena, -g)?))
     }
@@ -66,7 +67,7 @@ impl Conditions {
 pub(crate) struct Found {
     pub(crate) shape: String,
     pub(crate) squares: u32,
-    /// Of the shape as stored. It may be its negative that meets the conditions.
+    /// The value of the shape as stored. It may be the negative that meets the conditions.
     pub(crate) value: Id,
 }
 

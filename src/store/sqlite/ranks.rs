@@ -38,7 +38,7 @@ struct Shape {
 struct Ranked {
     rank: i64,
     region: i64,
-    /// Only the shapes as they lie need one.
+    /// The image, which only the order by translation needs.
     image: Option<PackedShape>,
     negated: bool,
     occurrences: i64,
@@ -76,7 +76,7 @@ impl Tiers {
         self
     }
 
-    /// Those that have shapes, from the least count up.
+    /// The counts that some shape has, from the least up.
     fn each(&self) -> impl DoubleEndedIterator<Item = (i64, [i64; 2])> {
         let small = self.small.iter().enumerate().map(|(count, &tier)| (count as i64, tier));
         small
@@ -99,7 +99,8 @@ impl Tiers {
 struct Gathered {
     shapes: ExternalSort<Shape>,
     tiers: Tiers,
-    /// By occurrences in the first half of the games, weighted by those in the second.
+    /// The shapes grouped by their occurrences in the first half of the games, and weighted by
+    /// those in the second.
     halves: Tiers,
     sizes: Tiers,
     second_half: i64,

@@ -29,7 +29,7 @@ use std::ops::RangeInclusive;
 enum Access {
     /// Immutable. In WAL mode a writer may come and leave the file itself unchanged for a while.
     Still { wal_mode: bool },
-    /// With SQLite's locks, and with this log if the file is in WAL mode.
+    /// The reader uses SQLite's locks, and this log if the file is in WAL mode.
     Live { log: Option<Identity> },
 }
 
@@ -54,7 +54,8 @@ impl std::ops::Deref for Reader {
 }
 
 impl Reader {
-    /// For a `long` read it takes SQLite's locks if it can, so that writers cannot disturb it.
+    /// Opens a reader. For a `long` read it takes SQLite's locks if it can, so that writers cannot
+    /// disturb it.
     pub(crate) fn open(place: &Arc<DbFile>, budget: &Arc<Budget>, long: bool) -> Result<Self> {
         retry_while_locked(budget, &place.name, || {
             let (stamp, mut connection) = (place.stamp(), DbConnection::immutable(place)?);
@@ -288,7 +289,8 @@ impl Reader {
         self.check_unchanged().and(done)
     }
 
-    /// For a long read without locks, before it hands on any rows.
+    /// Fails if the file has changed. A long read without locks calls this before it hands on any
+    /// rows.
     pub(crate) fn check_unchanged(&self) -> Result<()> {
         if matches!(self.access, Access::Still { .. }) && !self.is_unchanged() {
             fail!(Io, "the file changed while it was read without locks; try again");

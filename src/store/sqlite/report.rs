@@ -151,8 +151,8 @@ impl Report {
     /// How many shapes `cross` takes by default: the length of the published table.
     pub const ENTRIES: u32 = 119;
 
-    /// One of `info`, `sweeps`, `frequency`, `size`, `cost`, `cross`, `days`, `values` and
-    /// `temperatures`, with the columns that the command line prints for it.
+    /// The report of this name: one of `info`, `sweeps`, `frequency`, `size`, `cost`, `cross`,
+    /// `days`, `values` and `temperatures`, with the columns that the command line prints for it.
     pub fn new(name: &str) -> Result<Self> {
         crate::util::words::choose("report", name, &View::NAMES).map(Self::of)
     }

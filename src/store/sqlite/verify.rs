@@ -53,7 +53,7 @@ struct Totals {
     regions: i64,
     unvalued: i64,
     census: BTreeSet<(u32, u32)>,
-    /// By size and the bits of the temperature.
+    /// The expected rows of `tally`, by size and by the bits of the temperature.
     tally: BTreeMap<(u32, u64), [i64; 4]>,
 }
 

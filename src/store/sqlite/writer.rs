@@ -14,7 +14,7 @@ use crate::value::Values;
 
 pub(crate) struct Writer {
     pub(crate) connection: DbConnection,
-    /// `None` for a draft, which nobody else can see.
+    /// The file, or `None` while it is still in a staging folder, where nobody else can see it.
     place: Option<DbFile>,
     name: PathBuf,
     /// Whether the link is in WAL mode. A shipped file is not, until something is stored in it.
@@ -32,7 +32,7 @@ fn attach(place: &DbFile) -> Result<DbConnection> {
             fail!(Io, "the file is read-only; grow another one on top of it, or a copy");
         }
         if logged && !still.is_in_wal_mode() {
-            // They belong to a file that this one has replaced.
+            // Any side files belong to a file that this one has replaced.
             clear_side_files(&place.path)?;
         }
         let connection = DbConnection::attach(place)?;

@@ -97,8 +97,8 @@ function shown({ ruleset, regions, next, sql, coverage }, state) {
 /** @param {import("./page.js").Visit} visit */
 export function catalogue({ choices: { files, classes }, state, signal }) {
   const { view, file, sweep } = state;
-  const shelf = files[Number(file ?? 0)];
-  if (!shelf) {
+  const chosen = files[Number(file ?? 0)];
+  if (!chosen) {
     return [
       html(
         "p",
@@ -115,20 +115,20 @@ export function catalogue({ choices: { files, classes }, state, signal }) {
   const filter = (label, name, more) =>
     field(label, { class: "narrow", value: state[name], ...more }, setter(name));
   /** @type {[string, string][]} */
-  const orders = shelf.sweeps.map(({ name }) => [name, `the sweep “${name}”`]);
-  const first = shelf.rulesets.find((name) => name === "domineering");
+  const orders = chosen.sweeps.map(({ name }) => [name, `the sweep “${name}”`]);
+  const first = chosen.rulesets.find((name) => name === "domineering");
   const filters = [
-    shelf.rulesets.length > 1 &&
-      menu("Game", shelf.rulesets, state.ruleset ?? first, setter("ruleset")),
+    chosen.rulesets.length > 1 &&
+      menu("Game", chosen.rulesets, state.ruleset ?? first, setter("ruleset")),
     filter("Size", "size", { type: "number", min: 1 }),
     filter("Value", "value", { placeholder: "{2|-1/2}" }),
     filter("Temperature", "temperature", { placeholder: "5/4" }),
     menu("Class", [["", "any"], ...classes], state.class, setter("class")),
   ];
-  const { regions, description, rulesets } = shelf.info;
+  const { regions, description, rulesets } = chosen.info;
   const page = sweep ? ask("sweep", state, signal) : filled(state, signal);
   return [
-    html("h2", {}, shelf.name),
+    html("h2", {}, chosen.name),
     html(
       "p",
       {},

@@ -77,6 +77,8 @@ function text({ sites, columns, edges, marks }, game) {
   if (!edges) return sites.match(new RegExp(`.{${columns}}`, "g"))?.join("|") ?? "";
   const kind = base(game) === "digraph-placement" ? "arcs" : "edges";
   const list = edges.map(([a, b], at) => `${a}-${b}${marks[at]?.match(/[LR]/) ?? ""}`);
+  // Without vertex 0 the list would be read as numbered from 1, but nothing reaches the ground.
+  if (base(game) === "hackenbush" && !edges.flat().includes(0)) return "edges:";
   if (ON_EDGES.includes(base(game))) return `edges:${list.join(",")}`;
   // A list of edges cannot name a last vertex that has none.
   const isListed = kind === "arcs" || edges.flat().includes(sites.length - 1);

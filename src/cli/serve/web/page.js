@@ -6,8 +6,8 @@
  * @typedef {{name: string, summary: string, medium: string, squares: string}} Game
  * @typedef {{name: string, ruleset: string, games: number, shapes: number}} Sweep
  * @typedef {{regions: number, description: string | null, rulesets: string | null}} Info
- * @typedef {{name: string, info: Info, rulesets: string[], sweeps: Sweep[]}} Shelf
- * @typedef {{games: Game[], files: Shelf[], players: string[], classes: string[]}} Choices
+ * @typedef {{name: string, info: Info, rulesets: string[], sweeps: Sweep[]}} Catalogue
+ * @typedef {{games: Game[], files: Catalogue[], players: string[], classes: string[]}} Choices
  * @typedef {{value: string | null, mean?: string, temperature?: string}} Outline
  * @typedef {{choices: Choices, state: Record<string, string>, signal: AbortSignal}} Visit
  */
