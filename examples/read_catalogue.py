@@ -79,8 +79,12 @@ class Catalogue:
     def __init__(self, path: str) -> None:
         self.file = sqlite3.connect(f"{Path(path).absolute().as_uri()}?mode=ro", uri=True)
         marks = "SELECT * FROM pragma_application_id, pragma_user_version"
-        if self.file.execute(marks).fetchone() not in [(0x47436174, 1), (0x47436174, 2)]:
-            sys.exit(f"{path} is no catalogue of format 1 or 2")
+        if self.file.execute(marks).fetchone() not in [
+            (0x47436174, 1),
+            (0x47436174, 2),
+            (0x47436174, 3),
+        ]:
+            sys.exit(f"{path} is no catalogue of format 1, 2 or 3")
 
     def value_row(self, shape: str) -> int | None:
         """The row of `value` for a connected Domineering region in its bounding box."""

@@ -127,7 +127,11 @@ def test_every_report_of_the_standard_file_opens_in_datasette():
 def test_every_operator_is_a_method_and_every_property_an_attribute():
     assert Game("1/2").norton("*") == Game("^")
     assert Game("{1*|0}").reduced() == Game("{1|0}")
-    assert (Game("^[2]").uptimal, Game("1*").temper, Game("*2").all_small) == ("uptimal(0.11)", "odd", True)
+    assert (Game("^[2]").uptimal, Game("1*").temper, Game("*2").all_small) == (
+        "uptimal(0.11)",
+        "odd",
+        True,
+    )
     assert Game("^").followers == [Game("^"), 0, Game("*")]
     assert Game("^").incentives == [Game("^*")]
     assert not hasattr(Game("^"), "lukewarm")

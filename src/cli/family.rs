@@ -150,7 +150,7 @@ impl Tabulate {
                     true => family.rough_value(engine, n)?,
                     false => family.value(engine, n)?,
                 };
-                Ok([&properties.of(engine, Some(g))?[..], &row![source.to_string()]].concat())
+                Ok([&properties.of(engine, Some(g))?[..], &[source.to_string().into()]].concat())
             };
             let done = member(&describe, &mut sent, context).and_then(|cells| {
                 series.iter_mut().for_each(|(series, at)| series.push(n, cells[*at].clone()));

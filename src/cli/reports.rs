@@ -10,7 +10,7 @@ use gamecat::store::{Report, Symmetry};
 use gamecat::util::Sink;
 use gamecat::value::{Class, Rational};
 
-use super::cells::{row, shape};
+use super::cells::shape;
 use super::context::Context;
 use super::options::dyadic;
 use super::output::Format;
@@ -161,7 +161,7 @@ impl Find {
         out.columns(&[&["shape", "squares"], &properties.0[..]].concat())?;
         jobs::find(engine, &catalogue, &filter, &mut |region| {
             let cells = properties.of(engine, region.value)?;
-            out.row([&row![shape(region.shape), region.size], &cells[..]].concat())
+            out.row([&[shape(region.shape), region.size.into()], &cells[..]].concat())
         })
     }
 }

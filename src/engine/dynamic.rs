@@ -19,7 +19,7 @@ use crate::store::{Catalogue, PackedShape, RulesetId, Shard, Tablebase, ValuedRe
 use crate::util::random::Random;
 use crate::value::{Id, Values};
 
-/// The rules of any game: a built-in one by name, or your own [`Rules`].
+/// The rules of any game: a built-in one by name, or your own [`Rules`](crate::Rules).
 ///
 /// ```
 /// use gamecat::{Player, Ruleset};

@@ -168,10 +168,13 @@ impl<P: Clone + Eq + std::hash::Hash + std::fmt::Display> Lookup<P> {
     /// Reads into memory all the regions that are stored with their shapes.
     pub(crate) fn load_all<R: Rules<Position = P>>(&self, rules: &R) -> Result<()> {
         self.recount()?;
-        (0..SIZES).try_for_each(|size| match self.account(size) {
-            account if account.regions.load(Relaxed) > 0 => self.load(rules, size),
-            account => Ok(account.is_loaded.store(true, Release)),
-        })
+        for size in 0..SIZES {
+            match self.account(size) {
+                account if account.regions.load(Relaxed) > 0 => self.load(rules, size)?,
+                account => account.is_loaded.store(true, Release),
+            }
+        }
+        Ok(())
     }
 
     /// Gives a component's value to the catalogue that grows, if there is one.

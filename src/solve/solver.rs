@@ -28,8 +28,10 @@ pub(crate) enum ComponentValues<'a, P> {
     /// Values come from the evaluator's cache. The searches of a lazy value use this.
     Remembered,
     /// Values come from the caller.
-    Given(Box<dyn Fn(&P) -> Result<Option<Id>> + Sync + 'a>),
+    Given(ValueSource<'a, P>),
 }
+
+type ValueSource<'a, P> = Box<dyn Fn(&P) -> Result<Option<Id>> + Sync + 'a>;
 
 impl<'a, P: 'a> ComponentValues<'a, P> {
     /// The same choice for positions of another type, which `convert` makes into these.
@@ -212,10 +214,11 @@ impl<'a, R: Rules> Solver<'a, R> {
             let precision =
                 if sum.epsilon.is_some() { Precision::Reduced } else { Precision::Exact };
             match self.component_value(&component, precision)? {
-                Some(g) if is_lazy => sum.add(self.arena(), g),
-                Some(g) => self.budget.put(self.arena(), g, sum),
-                None => Ok(sum.parts.push(component)),
+                Some(g) if is_lazy => sum.add(self.arena(), g)?,
+                Some(g) => self.budget.put(self.arena(), g, sum)?,
+                None => sum.parts.push(component),
             }
+            Ok(())
         })
     }
 

@@ -121,7 +121,7 @@ impl Expression {
             Term::Variable(name) => (scope.variables)(name).ok_or_else(|| unknown_word(name)),
             Term::Position(ruleset, text) => (scope.positions)(ruleset, text),
             Term::Negative(term) => Ok(-value(term)?),
-            Term::Sum(terms) => arena.total(values(terms)?.into_iter()),
+            Term::Sum(terms) => arena.total(values(terms)?),
             Term::Multiple(times, term) => arena.multiple(value(term)?, *times),
             Term::Options([left, right]) => arena.game(&values(left)?, &values(right)?),
             Term::PlusMinus(options) => {

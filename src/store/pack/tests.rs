@@ -72,7 +72,12 @@ fn sample(values: &Values) -> (Vec<ValuedRegion>, Vec<u8>) {
         section.add(regions).and_then(|()| staging.add(&game(), section)).unwrap();
     }
     let mut bytes = Vec::new();
-    staging.seal(&[], |_, file| Ok(bytes = std::fs::read(file).unwrap())).unwrap();
+    staging
+        .seal(&[], |_, file| {
+            bytes = std::fs::read(file).unwrap();
+            Ok(())
+        })
+        .unwrap();
     (regions, bytes)
 }
 
