@@ -197,6 +197,17 @@ CREATE TABLE verdict (
   PRIMARY KEY (ruleset, parts, mover)
 ) STRICT, WITHOUT ROWID;
 
+CREATE TABLE work (
+  -- What each result of a grown job cost, and how often jobs needed it. These are measurements, so
+  -- they are no part of the digest. Read it through work_order.
+  ruleset  INTEGER NOT NULL REFERENCES ruleset (id),
+  shape    TEXT NOT NULL,    -- a region, or the parts of a verdict
+  mover    TEXT NOT NULL,    -- who moves first in a verdict; '' for a region's value
+  requests INTEGER NOT NULL, -- how often it was computed or looked up
+  cost     INTEGER NOT NULL, -- the most that it took to find, in steps of about ten nanoseconds
+  PRIMARY KEY (ruleset, shape, mover)
+) STRICT, WITHOUT ROWID;
+
 CREATE TABLE rule_sample (
   -- What a game that is coded outside gamecat did in some of the positions that were evaluated.
   -- A program of the same name may use this file only if it does the same in all of them.
@@ -304,6 +315,17 @@ CREATE VIEW verdicts AS
     iif(v.prover IS NULL, NULL, iif(v.wins = (v.mover = 'left'), 'left', 'right')) AS winner,
     v.prover
   FROM verdict v INNER JOIN ruleset g ON g.id = v.ruleset;
+
+CREATE VIEW work_order AS
+  -- The results that grown jobs needed, by requests times cost. work_saved is the share of that
+  -- product which the results up to this rank have. A cost includes those of the results that were
+  -- first found on the way. mover is NULL for a region's value.
+  SELECT g.name AS ruleset, row_number() OVER by_work AS rank, w.shape,
+    nullif(w.mover, '') AS mover, w.requests, w.cost,
+    sum(1.0 * w.requests * w.cost) OVER by_work
+    / sum(1.0 * w.requests * w.cost) OVER (PARTITION BY g.name) AS work_saved
+  FROM work w INNER JOIN ruleset g ON g.id = w.ruleset
+  WINDOW by_work AS (PARTITION BY g.name ORDER BY 1.0 * w.requests * w.cost DESC, w.shape, w.mover);
 
 CREATE VIEW temperature_census AS
   -- How many shapes of each size have each temperature.

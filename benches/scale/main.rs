@@ -2,6 +2,7 @@
 //!
 //!     cargo bench --bench scale -- [WORD…]
 //!     cargo bench --bench scale -- igsolve path/to/igsolve
+//!     cargo bench --bench scale -- bands path/to/another/gamecat
 //!
 //! With no word it runs all of `WORDS`, which takes about half an hour, 3 GB of memory and of disk,
 //! `sqlite3`, `make` and a C compiler.
@@ -15,7 +16,8 @@ mod support;
 mod timing;
 mod values;
 
-const WORDS: &str = "boards solver sums savings packs explorer sweeps probes shards enumerate";
+const WORDS: &str =
+    "boards solver sums savings orders packs explorer sweeps probes shards enumerate";
 
 fn main() -> gamecat::Result<()> {
     let given = support::arguments();
@@ -33,6 +35,8 @@ fn main() -> gamecat::Result<()> {
             "solver" => solver::boards(folder),
             "sums" => solver::sums(folder),
             "savings" => solver::savings(folder),
+            "orders" => solver::orders(folder),
+            "bands" => solver::bands(folder, &program()),
             "packs" => packs::packs(folder),
             "explorer" => explorer::explorer(folder),
             "sweeps" => files::sweeps(folder),

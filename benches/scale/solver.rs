@@ -80,3 +80,65 @@ pub fn igsolve(folder: &Path, program: &str) {
         println!("    {value}, {speed:.2} times as fast as its {:.2} s", theirs.seconds);
     }
 }
+
+/// What the tables of bands gain, beside another build of gamecat.
+pub fn bands(folder: &Path, other: &str) {
+    for board in ["6x8", "7x9", "8x8", "6x12"] {
+        let line = solving("domineering", board);
+        let (ours, theirs) = (time(folder, &line), typical(|| run(folder, other, &line)));
+        let (nodes, speed) = (field(&ours, "nodes"), theirs.seconds / ours.seconds);
+        println!("    {nodes} nodes, and {speed:.2} times as fast as {:.2} s", theirs.seconds);
+    }
+    time(folder, "enumerate bands.pack --packed --bands 4x8");
+    let holes = "........|.#......|.#......|........|........|.....##.|........|........";
+    for board in ["8x8", holes] {
+        let line = |flag| format!("{} {flag}", solving("domineering", board));
+        let [alone, helped] = in_turns(folder, ["", "--catalogue bands.pack"].map(line));
+        let [before, after] = [&alone, &helped].map(|run| field(run, "nodes"));
+        println!(
+            "    {after} nodes for {before}, {:.2} times as fast",
+            alone.seconds / helped.seconds
+        );
+    }
+}
+
+/// What a thousand results in each order save on a job that they were not built from.
+pub fn orders(folder: &Path) {
+    for (ruleset, built_on, tested_on, reach) in [
+        ("clobber", "(xo)^26", "(xo)^28", "--box 1x11"),
+        ("nogo", "1x27", "1x29", "--box 1x9"),
+        ("cram", "3x11", "3x13", "--reach 9"),
+        ("domineering", "6x8", "7x9", "--reach 9"),
+    ] {
+        let (folder, game) =
+            (tempfile::tempdir_in(folder).unwrap(), format!("--ruleset {ruleset}"));
+        for line in [
+            format!("{} --catalogue grown.db --grow", solving(ruleset, built_on)),
+            "ship grown.db work.db --by work --top 1000".into(),
+            format!("sweep played.db {game} --player random --boards {built_on}:2000"),
+            "ship played.db frequency.db --sweep random --top 1000 --symmetry full".into(),
+            format!("enumerate size.db {game} {reach}"),
+        ] {
+            once(folder.path(), &line);
+        }
+        let files = [
+            "",
+            "--catalogue size.db",
+            "--catalogue frequency.db",
+            "--catalogue work.db",
+            "--catalogue grown.db",
+        ];
+        let runs = in_turns(
+            folder.path(),
+            files.map(|flag| format!("{} {flag}", solving(ruleset, tested_on))),
+        );
+        for (flag, run) in files.iter().zip(&runs).skip(1) {
+            println!(
+                "    {flag}: {} nodes for {}, {:.2} times as fast",
+                field(run, "nodes"),
+                field(&runs[0], "nodes"),
+                runs[0].seconds / run.seconds
+            );
+        }
+    }
+}

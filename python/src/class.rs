@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::fmt;
+use std::time::Instant;
 
 use gamecat::util::checkpoint;
 use gamecat::{Error, ErrorKind, Player, Result, Rules};
@@ -92,10 +93,13 @@ impl Class {
         player: Option<Player>,
     ) -> Result<Option<Vec<Spelled>>> {
         let player = player.map(|player| player.to_string());
-        Python::attach(|py| {
+        let began = Instant::now();
+        let found = Python::attach(|py| {
             helper(py, "ask")?.call1((&self.class, method, text, player))?.extract()
-        })
-        .map_err(carried)
+        });
+        // The engine counts its work in steps, and decides by them what is worth storing.
+        let found = found.map_err(carried)?;
+        checkpoint(began.elapsed().as_nanos() as usize / 10).map(|()| found)
     }
 }
 

@@ -148,24 +148,23 @@ pub fn convergence(
 /// Larger shapes are left out of a frequency table, since their values cost more than a search.
 const LARGEST_ENTRY: usize = 20;
 
-/// Solves each board with no table, and with two tables of equal length for each reach. The
-/// frequency order is that of random play on those boards.
+/// Solves each board with no table, and with two tables of equal length for each reach. One holds
+/// the smallest regions. The other holds the commonest in random play on the other boards, since a
+/// table that was built from a board holds that board's own options.
 pub fn savings(
     engine: &Engine,
     playouts: &Playouts,
     reach: usize,
     sink: &mut dyn Sink,
 ) -> Result<()> {
-    let (values, rules) = (engine.values(), playouts.rules()?);
+    let (values, rules, progress) =
+        (engine.values(), playouts.rules()?, engine.budget().progress());
     rules.check_reach(reach, None)?;
     let evaluator = engine.backend(&rules)?;
-    let order = frequency_order(engine, &*evaluator.agent(Style::new(Strategy::Random)), playouts)?;
-    let commonest =
-        order.iter().map(|entry| &entry.0).filter(|shape| shape.size() <= LARGEST_ENTRY);
     let table = |shapes: &mut dyn Iterator<Item = &Position>| -> Result<FxHashMap<Position, Id>> {
         shapes.map(|shape| Ok((shape.clone(), evaluator.compute(shape)?))).collect()
     };
-    let (mut tables, mut by_size) = (vec![("none", None, FxHashMap::default())], Vec::new());
+    let (mut by_size, mut lengths) = (Vec::new(), Vec::new());
     for size in 1..=reach {
         for batch in values.arena().budget.watch(|| rules.batches(size, None))? {
             batch(&mut |region| {
@@ -173,22 +172,27 @@ pub fn savings(
                 values.arena().budget.step()
             })?;
         }
-        if !by_size.is_empty() {
-            tables.push(("size", Some(size), table(&mut by_size.iter())?));
-            tables.push((
-                "frequency",
-                Some(size),
-                table(&mut commonest.clone().take(by_size.len()))?,
-            ));
-        }
+        lengths.extend((!by_size.is_empty()).then_some((size, by_size.len())));
     }
-    values
-        .arena()
-        .budget
-        .progress()
-        .stage("solving", (playouts.starts.len() * tables.len()) as u64);
+    if playouts.starts.len() == 1 {
+        progress.note("a frequency order is built on the other boards, so one board gets none");
+    }
     sink.header("board catalogue reach entries outcome nodes hits seconds")?;
-    for board in playouts.starts.iter().map(|board| &board.position) {
+    for (at, board) in playouts.starts.iter().map(|board| &board.position).enumerate() {
+        let (mut others, random) =
+            (playouts.clone(), evaluator.agent(Style::new(Strategy::Random)));
+        others.starts.remove(at);
+        let order = (!others.starts.is_empty()).then(|| frequency_order(engine, &*random, &others));
+        let mut tables = vec![("none", None, FxHashMap::default())];
+        let order = order.transpose()?;
+        for &(size, length) in &lengths {
+            tables.push(("size", Some(size), table(&mut by_size[..length].iter())?));
+            if let Some(order) = &order {
+                let shapes = order.iter().map(|it| &it.0).filter(|it| it.size() <= LARGEST_ENTRY);
+                tables.push(("frequency", Some(size), table(&mut shapes.take(length))?));
+            }
+        }
+        progress.stage("solving", tables.len() as u64);
         for (kind, reach, table) in &tables {
             let (hits, largest) =
                 (AtomicU64::new(0), table.keys().map(Position::size).max().unwrap_or(0));

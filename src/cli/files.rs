@@ -56,6 +56,7 @@ impl Rebuild {
 }
 
 #[derive(Args)]
+#[command(group = clap::ArgGroup::new("order").args(["sweep", "by"]))]
 pub(super) struct Ship {
     /// The catalogue to ship from
     file: PathBuf,
@@ -67,8 +68,11 @@ pub(super) struct Ship {
     /// Only this sweep's commonest shapes
     #[arg(long, value_name = "NAME", requires = "top", allow_hyphen_values = true)]
     sweep: Option<String>,
-    /// How many of them
-    #[arg(long, value_name = "N", requires = "sweep")]
+    /// Only the results that save the most work, as jobs with --grow measured it
+    #[arg(long, value_name = "ORDER", value_parser = ["work"], requires = "top")]
+    by: Option<String>,
+    /// How many of those shapes or results
+    #[arg(long, value_name = "N", requires = "order")]
     top: Option<u32>,
     /// How they are counted: translation, flips or full
     #[arg(long, default_value = "flips")]
@@ -98,7 +102,7 @@ impl Ship {
         (shipment.description, shipment.licence) = (self.description, self.licence);
         (shipment.symmetry, shipment.index, shipment.force) =
             (self.symmetry, self.index, self.force);
-        shipment.packed = self.packed;
+        (shipment.packed, shipment.by_work) = (self.packed, self.by.and(self.top));
         jobs::ship(&context.engine, &context.catalogue(&self.file)?, &self.out, &shipment)?;
         context.show(&self.out, Report::new("info")?)
     }

@@ -8,7 +8,7 @@ use gamecat::engine::Playouts;
 use gamecat::jobs;
 use gamecat::jobs::{Builder, Enumeration, Recipe, Sweep};
 use gamecat::play::Strategy;
-use gamecat::rules::Fit;
+use gamecat::rules::{Fit, Layout};
 use gamecat::store::{Report, Shard};
 use gamecat::util::{Cell, Sink};
 use gamecat::value::Rational;
@@ -58,6 +58,9 @@ pub(super) struct Enumerate {
     /// Every value born by day D, which is at most 3
     #[arg(long, value_name = "D", group = "what")]
     days: Option<u32>,
+    /// The thermograph of every subset of a box of R rows and C columns, for the solver's bounds
+    #[arg(long, value_name = "RxC", group = "what", requires = "packed", value_parser = Layout::parse_size)]
+    bands: Option<(usize, usize)>,
     /// Only part K of N, from 1. `merge` unites the parts
     #[arg(long, value_name = "K/N", requires = "regions")]
     shard: Option<Shard>,
@@ -65,7 +68,7 @@ pub(super) struct Enumerate {
     #[arg(long, value_name = "BASE", requires = "regions")]
     from: Option<PathBuf>,
     /// Make the file a pack, which takes the values alone. It is the quickest way, and the smallest
-    #[arg(long, requires = "regions", conflicts_with_all = ["days", "tinted"])]
+    #[arg(long, conflicts_with_all = ["days", "tinted"])]
     packed: bool,
 }
 
@@ -85,9 +88,12 @@ impl Enumerate {
         let is_packed = || {
             self.days.is_none() && context.catalogue(&self.file).is_ok_and(|file| file.is_packed())
         };
-        if let Some(job) = job.as_ref().filter(|_| self.packed || is_packed()) {
+        if self.packed || is_packed() {
+            let (engine, file) = (&context.engine, &self.file);
+            self.bands.map_or(Ok(()), |size| jobs::check_bands(engine, &rules, size))?;
             context.catch_interrupts();
-            jobs::enumerate_packed(&context.engine, &self.file, job)?;
+            job.iter().try_for_each(|job| jobs::enumerate_packed(engine, file, job))?;
+            self.bands.map_or(Ok(()), |size| jobs::enumerate_bands(engine, file, &rules, size))?;
             return context.show(&self.file, Report::new("info")?);
         }
         let mut builder = context.builder(&self.file)?;

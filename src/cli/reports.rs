@@ -55,7 +55,7 @@ fn subject(text: &str) -> Result<Subject> {
 pub(super) struct Show {
     /// The catalogue
     file: PathBuf,
-    /// sweeps, frequency, size, cost, cross, days, values, temperatures, or html for a page of them all
+    /// sweeps, frequency, size, cost, cross, days, values, temperatures, work, or html for a page of them all
     #[arg(value_parser = subject)]
     report: Subject,
     /// The file that html writes [default: standard output]
@@ -67,7 +67,7 @@ pub(super) struct Show {
     /// Which images are one shape: translation, flips or full
     #[arg(long, default_value = "flips")]
     symmetry: Symmetry,
-    /// Only the first N rows of frequency
+    /// Only the first N rows of frequency or work
     #[arg(long, value_name = "N")]
     top: Option<u32>,
     /// The coverages that cost prices

@@ -264,7 +264,7 @@ pub(super) struct Savings {
     /// The largest reach to try
     #[arg(long, value_name = "N", default_value_t = 10)]
     reach: usize,
-    /// Random games on each of those boards that give the frequency order
+    /// Random games on each board, which give the other boards' frequency orders
     #[arg(long, value_name = "N", default_value_t = 10_000)]
     games: u32,
     /// Their seed

@@ -13,7 +13,7 @@ use crate::util::random::Random;
 use crate::{Engine, Limits, Ruleset, Values};
 
 fn context(values: &Values) -> Arc<SearchContext<Domineering>> {
-    SearchContext::new(samples::evaluator(values))
+    SearchContext::new(samples::evaluator(values)).unwrap()
 }
 
 fn boards(seed: u64, count: usize) -> impl Iterator<Item = Squares> {

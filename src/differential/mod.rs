@@ -1,5 +1,6 @@
 //! Each fast path against a slow, obvious twin, on seeded random input.
 
+mod bands;
 mod lazy;
 mod operators;
 mod play;

@@ -3,13 +3,11 @@
 use super::samples::{self, options_of, read};
 use super::values::naive;
 use crate::engine::Playouts;
-use crate::eval::sum_of;
-use crate::games::domineering::bands::Bands;
 use crate::games::domineering::reserve::Reserve;
 use crate::games::domineering::{Domineering, Squares};
 use crate::play::{Strategy, Style, play_out};
 use crate::rules::RulesExt;
-use crate::solve::{ComponentValues, Wanted, estimate as appraised};
+use crate::solve::{ComponentValues, Wanted};
 use crate::util::random::Random;
 use crate::value::{Id, Values};
 use crate::{Engine, Player, Position, Ruleset};
@@ -43,40 +41,6 @@ fn counted_margins_never_exceed_the_value() {
             assert!(!arena.le(g, integer(margin)).unwrap(), "{parts:?}");
         }
     }
-}
-
-#[test]
-fn the_bounds_from_bands_never_claim_too_much() {
-    let values = Values::new();
-    let (arena, evaluator, bands) = (values.arena(), samples::evaluator(&values), Bands::default());
-    let extras = ["0", "1/2", "-1/128", "-1", "*", "+-1", "{0|-1}", "v", "{3|-9/4}"]
-        .map(|text| arena.parse(text).unwrap());
-    let mut claims = [0; 2];
-    for (region, player) in
-        regions(4, 2000).flat_map(|region| Player::BOTH.map(|player| (region.clone(), player)))
-    {
-        let own = evaluator.component(&region).unwrap().negated_if(player == Player::Right);
-        let estimate = bands
-            .estimate(&region.lines(player).unwrap(), region.size(), &|band| {
-                appraised(
-                    arena,
-                    sum_of((&Domineering, arena), band, |part| {
-                        evaluator.component(part).map(Some)
-                    })?
-                    .unwrap(),
-                )
-            })
-            .unwrap();
-        assert!(-(-arena.mean(own).unwrap()).ceil_scaled(6) >= estimate.mean.into(), "{region}");
-        for extra in extras {
-            let (g, estimate) =
-                (arena.add(own, extra).unwrap(), estimate + appraised(arena, extra).unwrap());
-            assert!(!estimate.wins_first() || arena.left_wins_first(g), "{region}");
-            assert!(!estimate.wins_second() || !arena.left_wins_first(-g), "{region}");
-            claims[usize::from(estimate.wins_second())] += usize::from(estimate.wins_first());
-        }
-    }
-    assert!(claims[0] > 1000 && claims[1] > 1000, "{claims:?}");
 }
 
 #[test]

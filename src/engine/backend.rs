@@ -15,7 +15,7 @@ use crate::play::{Agent, Style};
 use crate::rules::{Fit, Player, Rules};
 use crate::solve::{ComponentValues, Lazy, Precision, SearchContext, Solver, Sum, Wanted};
 use crate::store::{Shard, Tablebase, damaged};
-use crate::util::budget::Budget;
+use crate::util::budget::{Budget, steps};
 use crate::value::{Id, Values};
 
 pub(super) struct Backend<R: Rules> {
@@ -31,7 +31,7 @@ impl<R: Rules> Backend<R> {
         wrap: Wrap<R::Position>,
     ) -> Result<Arc<dyn DynBackend>> {
         Ok(Arc::new(Self {
-            context: SearchContext::new(Evaluator::new(rules, values, tablebase)?),
+            context: SearchContext::new(Evaluator::new(rules, values, tablebase)?)?,
             wrap,
         }))
     }
@@ -56,9 +56,10 @@ impl<R: Rules> Backend<R> {
                 return Ok(stored);
             }
             source = Source::Computed;
+            let before = steps();
             let g = Lazy::new(&self.context).component(component, Precision::Exact)?;
             if method == Method::LookUpOrCompute {
-                evaluator.keep(component, g)?;
+                evaluator.keep(component, g, steps() - before)?;
             }
             Ok(Some(g))
         })?;
@@ -133,7 +134,7 @@ impl<R: Rules> DynBackend for Backend<R> {
         Ok(Box::new(Solver::new(
             &self.context,
             values.for_positions(|own: &R::Position| (self.wrap)(own.clone())),
-        )?))
+        )))
     }
 }
 

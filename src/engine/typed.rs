@@ -17,8 +17,8 @@ use super::dynamic::{
 };
 use crate::error::{Result, error, fail};
 use crate::rules::{
-    Bounds, Bridge, Estimate, Fit, Geometry, KnownSum, Layout, Medium, Player, Reductions, Regions,
-    Rules, RulesExt, StaticEval, Tuning, Variant,
+    Bounds, Bridge, Fit, Geometry, KnownSum, Layout, Medium, OpenMove, Player, Reductions, Regions,
+    Rules, RulesExt, Screened, StaticEval, StoredBands, Tuning, Variant, Walls,
 };
 use crate::store::{RulesetId, Tablebase};
 use crate::value::Values;
@@ -324,13 +324,30 @@ impl<R: Rules> Bounds<Position> for TypedBounds<R> {
         self.1.static_eval(&unwrap_all(parts), player, &TypedSum(&self.0, rest))
     }
 
+    fn screen(
+        &self,
+        (parts, at): (&[Position], usize),
+        player: Player,
+        rest: &dyn KnownSum<Position>,
+        open: &mut dyn FnMut(OpenMove<Position>),
+    ) -> Result<Screened> {
+        let open = &mut |OpenMove { after, score, is_near }| {
+            open(OpenMove { after: self.0.wrap(after), score, is_near })
+        };
+        self.1.screen((&unwrap_all(parts), at), player, &TypedSum(&self.0, rest), open)
+    }
+
+    fn add_bands(&self, table: Box<dyn StoredBands>) -> Result<()> {
+        self.1.add_bands(table)
+    }
+
     fn deep_bound(
         &self,
         parts: &[Position],
-        player: Player,
+        prover: (Player, bool),
         rest: &dyn KnownSum<Position>,
-    ) -> Result<Option<bool>> {
-        self.1.deep_bound(&unwrap_all(parts), player, &TypedSum(&self.0, rest))
+    ) -> Result<bool> {
+        self.1.deep_bound(&unwrap_all(parts), prover, &TypedSum(&self.0, rest))
     }
 
     fn guess(&self, parts: &[Position], rest: &dyn KnownSum<Position>) -> Result<Option<i64>> {
@@ -345,10 +362,6 @@ impl<R: Rules> Bounds<Position> for TypedBounds<R> {
 struct TypedSum<'a, R: Rules>(&'a Typed<R>, &'a dyn KnownSum<Position>);
 
 impl<R: Rules> KnownSum<R::Position> for TypedSum<'_, R> {
-    fn estimate(&self, player: Player) -> Result<Estimate> {
-        self.1.estimate(player)
-    }
-
     fn ceiling(&self, player: Player) -> [i64; 2] {
         self.1.ceiling(player)
     }
@@ -357,8 +370,16 @@ impl<R: Rules> KnownSum<R::Position> for TypedSum<'_, R> {
         self.1.stop(player)
     }
 
-    fn appraise(&self, position: &R::Position) -> Result<Estimate> {
-        self.1.appraise(&self.0.wrap(position.clone()))
+    fn walls(&self, player: Player) -> Result<Option<Walls>> {
+        self.1.walls(player)
+    }
+
+    fn walls_of(&self, position: &R::Position) -> Result<Walls> {
+        self.1.walls_of(&self.0.wrap(position.clone()))
+    }
+
+    fn has_values(&self, size: usize, rows: usize, columns: usize) -> bool {
+        self.1.has_values(size, rows, columns)
     }
 
     fn wins_with(&self, positions: &[R::Position], player: Player, is_first: bool) -> Result<bool> {

@@ -148,14 +148,20 @@ impl<R: Rules> Evaluator<R> {
     pub(crate) fn probe(&self, component: &R::Position) -> Result<Option<Id>> {
         let Some(lookup) = &self.lookup else { return Ok(None) };
         let (normal, negated) = self.rules.normalize(component)?;
-        Ok(lookup.probe(self.rules(), self.arena(), &normal)?.map(|g| g.negated_if(negated)))
+        let found = lookup.probe(self.rules(), self.arena(), &normal)?;
+        found.map(|g| lookup.request(&normal, 0).map(|()| g.negated_if(negated))).transpose()
     }
 
     /// A component's value in the catalogues, if it is there and asking is likely to save work.
     #[inline(always)]
     pub(crate) fn stored(&self, component: &R::Position) -> Result<Option<Id>> {
         match &self.lookup {
-            Some(lookup) if lookup.is_worth_probing(self.rules.size(component)) => {
+            Some(lookup)
+                if lookup.is_worth_probing(
+                    self.rules.size(component),
+                    self.word(component).is_some(),
+                ) =>
+            {
                 self.probe_apart(component)
             }
             _ => Ok(None),
@@ -174,9 +180,27 @@ impl<R: Rules> Evaluator<R> {
         self.lookup.as_ref().inspect(|lookup| lookup.earn(self.rules.size(component), steps));
     }
 
-    /// Gives a component's value to the catalogue that grows, if there is one.
-    pub(crate) fn keep(&self, component: &R::Position, g: Id) -> Result<()> {
-        self.lookup.as_ref().map_or(Ok(()), |lookup| lookup.keep(self.rules(), component, g))
+    /// Gives a component's value and its cost to the catalogue that grows, if there is one.
+    #[inline(never)]
+    pub(crate) fn keep(&self, component: &R::Position, g: Id, cost: u64) -> Result<()> {
+        self.lookup.as_ref().map_or(Ok(()), |lookup| lookup.keep(self.rules(), component, g, cost))
+    }
+
+    /// Records that a value has been found, and keeps it if it was expensive.
+    #[inline(always)]
+    pub(crate) fn found(&self, component: &R::Position, g: Id, steps: u64) -> Result<()> {
+        self.record_cost(component, steps);
+        let grows = || self.lookup.as_ref().is_some_and(|lookup| lookup.tablebase.grows());
+        if steps >= self.tuning.stored_steps && grows() && self.repays_its_rows(g, steps)? {
+            self.keep(component, g, steps)?;
+        }
+        Ok(())
+    }
+
+    /// A large canonical form takes a row for each of its followers, so it must have cost more.
+    #[inline(never)]
+    fn repays_its_rows(&self, g: Id, steps: u64) -> Result<bool> {
+        Ok(steps >= 32 * self.tuning.stored_steps || self.arena().text_within(g, 200)?.is_some())
     }
 
     fn is_worth_sharing(&self, form: &R::Position) -> bool {
@@ -216,8 +240,7 @@ impl<R: Rules> Evaluator<R> {
             Some(g) => g,
             None => {
                 let (before, g) = (steps(), self.play(form, shared)?);
-                self.record_cost(form, steps() - before);
-                g
+                self.found(form, g, steps() - before).map(|()| g)?
             }
         };
         self.remember(form, value).map(|()| value)

@@ -5,6 +5,7 @@
 //! a few small components. Each size therefore earns probes by the work that it causes. Once the
 //! probes of a size have cost as much as reading it whole, it is read into memory.
 
+use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU64};
 use std::time::{Duration, Instant};
@@ -14,7 +15,8 @@ use parking_lot::Mutex;
 use super::cache::ValueCache;
 use crate::error::Result;
 use crate::rules::{Reductions, Rules, RulesExt};
-use crate::store::{Tablebase, damaged};
+use crate::store::{Requests, Tablebase, damaged, text_of};
+use crate::util::memo::Memo;
 use crate::value::{Arena, Id};
 
 /// The steps that a probe by shape costs, and those that reading one region in bulk does.
@@ -34,8 +36,10 @@ const SIZES: usize = 256;
 /// What is known of one size of the regions that are stored with their shapes.
 #[derive(Default)]
 struct SizeAccount {
-    /// How many regions the catalogues had when they were last counted, plus those kept since.
+    /// How many regions the catalogues had when they were last counted, without this job's own.
     regions: AtomicU64,
+    /// How many this job has kept.
+    kept: AtomicU64,
     /// The steps that may still be spent on probes.
     credit: AtomicI64,
     probes: AtomicI64,
@@ -47,6 +51,8 @@ pub(crate) struct Lookup<P> {
     /// The normal forms that have been found by shape, read in bulk, or kept.
     cache: ValueCache<P>,
     accounts: Box<[SizeAccount]>,
+    /// The counts of requests, while a catalogue grows.
+    requests: Memo<P, Arc<Requests>>,
     /// When the regions were last counted.
     counted: Mutex<Instant>,
 }
@@ -56,7 +62,8 @@ impl<P: Clone + Eq + std::hash::Hash + std::fmt::Display> Lookup<P> {
         let account =
             |_| SizeAccount { credit: (FREE_PROBES * PROBE_STEPS).into(), ..Default::default() };
         let (accounts, counted) = ((0..=SIZES).map(account).collect(), Instant::now().into());
-        let lookup = Self { tablebase, cache: ValueCache::new(arena), accounts, counted };
+        let (cache, requests) = (ValueCache::new(arena), Memo::evicting(arena.meter()));
+        let lookup = Self { tablebase, cache, accounts, requests, counted };
         lookup.recount().map(|()| lookup)
     }
 
@@ -72,6 +79,7 @@ impl<P: Clone + Eq + std::hash::Hash + std::fmt::Display> Lookup<P> {
             totals[SIZES.min(size as usize)] += regions;
         }
         for (account, total) in self.accounts.iter().zip(totals) {
+            let total = total.saturating_sub(account.kept.load(Relaxed));
             if account.regions.fetch_max(total, Relaxed) < total {
                 account.is_loaded.store(false, Relaxed);
                 account.probes.store(0, Relaxed);
@@ -87,12 +95,13 @@ impl<P: Clone + Eq + std::hash::Hash + std::fmt::Display> Lookup<P> {
     }
 
     /// Whether to probe for a component that could also be computed or searched. If so, it pays.
+    /// A size that is in memory is free to ask, unless the normal form itself is expensive.
     #[inline]
-    pub(super) fn is_worth_probing(&self, size: usize) -> bool {
+    pub(super) fn is_worth_probing(&self, size: usize, is_quick_to_normalize: bool) -> bool {
         let SizeAccount { regions, credit, is_loaded, .. } = self.account(size);
         self.tablebase.is_complete(size)
             || (regions.load(Relaxed) > 0
-                && (is_loaded.load(Relaxed)
+                && ((is_quick_to_normalize && is_loaded.load(Relaxed))
                     || (credit.load(Relaxed) >= PROBE_STEPS
                         && credit.fetch_sub(PROBE_STEPS, Relaxed) > 0)))
     }
@@ -177,12 +186,27 @@ impl<P: Clone + Eq + std::hash::Hash + std::fmt::Display> Lookup<P> {
         Ok(())
     }
 
-    /// Gives a component's value to the catalogue that grows, if there is one.
+    /// Counts a request for a normal form's value, if a catalogue grows.
+    #[inline]
+    pub(super) fn request(&self, normal: &P, cost: u64) -> Result<()> {
+        if !self.tablebase.grows() {
+            return Ok(());
+        }
+        let requests = self.requests.get(normal).unwrap_or_else(|| {
+            let requests = Requests::new(text_of(normal), "");
+            self.requests.insert(normal.clone(), requests.clone());
+            requests
+        });
+        self.tablebase.request(&requests, cost)
+    }
+
+    /// Gives a component's value and its cost to the catalogue that grows, if there is one.
     pub(crate) fn keep<R: Rules<Position = P>>(
         &self,
         rules: &R,
         component: &P,
         g: Id,
+        cost: u64,
     ) -> Result<()> {
         if !self.tablebase.grows() {
             return Ok(());
@@ -192,8 +216,9 @@ impl<P: Clone + Eq + std::hash::Hash + std::fmt::Display> Lookup<P> {
             (g.negated_if(negated), rules.size(&normal), rules.reductions().word(&normal));
         if self.cache.get(word, &normal).is_none() {
             self.cache.insert(word, &normal, g)?;
-            self.account(size).regions.fetch_add(1, Relaxed);
             self.tablebase.keep_value(&normal, size, rules.orbit(&normal)?, g)?;
+            self.account(size).kept.fetch_add(1, Relaxed);
+            self.request(&normal, cost.max(1))?;
         }
         Ok(())
     }

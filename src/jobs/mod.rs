@@ -2,6 +2,7 @@
 //!
 //! A job that fails or is killed keeps its finished work, and resumes when it is run again.
 
+mod bands;
 mod builder;
 mod counts;
 mod enumerate;
@@ -17,6 +18,7 @@ mod smaller;
 mod sweep;
 mod verify;
 
+pub use bands::{check_bands, enumerate_bands};
 pub use builder::Builder;
 pub use enumerate::enumerate_packed;
 pub use enumeration::Enumeration;

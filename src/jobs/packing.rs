@@ -98,6 +98,9 @@ pub(super) fn pack(
             let mut finished = source.finished(name)?;
             finished.retain(|shard| shard.1 <= reach);
             staging.claim(identity.insert(own), finished)?;
+            for table in source.pack().into_iter().flat_map(|pack| pack.bands(name)) {
+                staging.copy_bands(identity.as_ref().expect("it was just set"), &table)?;
+            }
             holders.extend(source.sizes(name)?.iter().map(|size| (size.0, at)));
         }
         let Some(identity) = &identity else { continue };
@@ -128,6 +131,12 @@ pub(super) fn unpack(
     for name in &source.rulesets()? {
         let Some(identity) = source.identity(name)? else { continue };
         let target = batch.ruleset(&identity)?;
+        if source.pack().is_some_and(|pack| pack.bands(name).next().is_some()) {
+            progress.note(&format!(
+                "a database holds no tables of bands, so keep {}",
+                source.path().display()
+            ));
+        }
         for (size, regions) in source.sizes(name)?.into_iter().filter(|size| size.0 <= reach) {
             progress.stage(&format!("unpacking size {size}"), regions);
             let sorter = RegionSorter::new(name, size, &folder_of(out), values);

@@ -1,5 +1,6 @@
 //! One compact file to publish.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use super::packing::{pack, unpack};
@@ -21,7 +22,9 @@ pub struct Shipment {
     pub reach: Option<u32>,
     /// Ships only so many of this sweep's commonest shapes.
     pub top: Option<(String, u32)>,
-    /// How those are counted.
+    /// Only so many of the results that grown jobs needed, for each game: those that save most work.
+    pub by_work: Option<u32>,
+    /// How a sweep's shapes are counted.
     pub symmetry: Symmetry,
     /// What the file is. By default, what the source says of itself.
     pub description: Option<String>,
@@ -47,7 +50,7 @@ pub fn ship(
     if source.is_at(out) {
         fail!(Input, "{} is the catalogue itself; ship to another name", out.display());
     }
-    if shipment.packed && (shipment.index || shipment.top.is_some()) {
+    if shipment.packed && (shipment.index || shipment.top.is_some() || shipment.by_work.is_some()) {
         fail!(
             Input,
             "a pack has no SQL and no sweeps; ship the shapes to a database first, and pack that"
@@ -58,7 +61,8 @@ pub fn ship(
     let top = shipment.top.as_ref().map(|(sweep, top)| {
         format!("the first {top} shapes of {} by {}", quote(sweep), shipment.symmetry.name())
     });
-    let selection = reach.into_iter().chain(top).reduce(|a, b| format!("{a}, and {b}"));
+    let work = shipment.by_work.map(|most| format!("the first {most} results by work"));
+    let selection = reach.into_iter().chain(top).chain(work).reduce(|a, b| format!("{a}, and {b}"));
     let selection = selection
         .unwrap_or_else(|| if shipment.packed { "every value" } else { "everything" }.into());
     let mut notes = vec![("selection", selection.clone()), ("recipe", source.recipe()?)];
@@ -91,10 +95,12 @@ pub fn ship(
                 batch,
             )?;
         }
+        shipment.by_work.map_or(Ok(()), |most| copy_by_work(engine, source, most, batch))?;
         if source.is_packed() {
             return unpack(engine, source, batch, reach, out);
         }
-        let whole = shipment.top.is_none().then_some(Selection::All);
+        let whole =
+            (shipment.top.is_none() && shipment.by_work.is_none()).then_some(Selection::All);
         let selection = shipment.reach.map(Selection::Reach).or(whole);
         selection.map_or(Ok(()), |selection| source.copy_into(batch, values, selection).map(drop))
     })?;
@@ -131,6 +137,48 @@ fn copy_commonest(
             "no value for {} of size over {largest}; `gamecat import` computes any that you need",
             count(unvalued, "shape")
         ));
+    }
+    Ok(())
+}
+
+/// Copies the first results of each game's order of work, with their counts.
+fn copy_by_work(
+    engine: &Engine,
+    source: &Catalogue,
+    most: u32,
+    batch: &mut Batch<'_>,
+) -> Result<()> {
+    let mut copied = 0;
+    for name in &source.rulesets()? {
+        let Some(identity) = source.identity(name)? else { continue };
+        let work = source.work(name, most)?;
+        let target = batch.ruleset(&identity)?;
+        let shapes = HashSet::<&str>::from_iter(
+            work.iter().filter(|it| it.mover.is_empty()).map(|it| &*it.shape),
+        );
+        let mut found = HashSet::new();
+        source.each_page(engine.values(), name, 0..=usize::MAX, |page| {
+            let mut wanted = page.into_iter().filter(|region| shapes.contains(&*region.shape));
+            wanted.try_for_each(|region| {
+                found.insert(region.shape.clone());
+                batch.region(target, &region.for_copy(engine.arena(), name)?).map(drop)
+            })
+        })?;
+        for row in &work {
+            let verdicts = source.verdicts(name, Some(&row.shape))?;
+            let verdict = verdicts.iter().find(|verdict| verdict.mover() == row.mover);
+            verdict.map_or(Ok(()), |verdict| batch.verdict(target, verdict))?;
+            if verdict.is_some() || found.contains(&row.shape) {
+                copied += batch.merge_work(target, row).map(|()| 1)?;
+            }
+        }
+    }
+    if copied == 0 && most > 0 {
+        fail!(
+            NotFound see "grow",
+            "{} has no order of work, which only a job that grows it records",
+            source.path().display()
+        );
     }
     Ok(())
 }

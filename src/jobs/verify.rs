@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use super::bands;
 use super::regions::each_valued_region;
 use crate::engine::{Engine, Method, Position, Ruleset};
 use crate::error::{ErrorKind, Result};
@@ -136,6 +137,9 @@ fn check_pack(
     faults.extend(pack.digest_fault(values)?.map(String::from));
     for rules in checker.rules.iter().filter(|_| checker.deep) {
         let (name, tables) = (rules.name(), pack.tables(rules.identity(), values)?);
+        for table in pack.bands(name) {
+            faults.extend(bands::fault(engine, rules, &table)?);
+        }
         // While all is well, the smaller sizes are as good as computed, and take no memory.
         let mut backend = rules.backend(values, None)?;
         for (squares, count) in pack.sizes(name) {
@@ -191,8 +195,9 @@ pub fn rebuild(engine: &Engine, path: impl AsRef<Path>) -> Result<()> {
     let mut writer = Writer::open(path.as_ref(), engine.values())?;
     writer.write(|batch| batch.renew_all())?;
     for name in catalogue.rulesets()? {
-        let doubtful =
-            Vec::from_iter(catalogue.verdicts(&name)?.into_iter().filter(|row| !row.is_proved));
+        let doubtful = Vec::from_iter(
+            catalogue.verdicts(&name, None)?.into_iter().filter(|row| !row.is_proved),
+        );
         let rules = if doubtful.is_empty() { None } else { engine.rules_in(&catalogue, &name)? };
         let Some(rules) = rules else { continue };
         for page in doubtful.chunks(64) {

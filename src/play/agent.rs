@@ -28,7 +28,7 @@ impl<R: Rules> Agent<R> {
         if self.style.strategy != Strategy::Perfect {
             return Ok(None);
         }
-        let solver = Solver::new(&self.context, ComponentValues::Affordable)?;
+        let solver = Solver::new(&self.context, ComponentValues::Affordable);
         work(&solver).map(Some)
     }
 

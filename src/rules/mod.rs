@@ -9,13 +9,16 @@ mod player;
 mod reductions;
 mod tuning;
 mod variant;
+pub(crate) mod wall_list;
+pub(crate) mod walls;
 
-pub use bounds::{Bounds, Estimate, KnownSum, StaticEval};
+pub use bounds::{Bounds, KnownSum, OpenMove, Screened, StaticEval, StoredBands};
 pub use definition::{Regions, Rules};
 pub use geometry::{Fit, Geometry, Layout, Medium};
 pub use player::Player;
 pub use reductions::{Bridge, Reductions};
 pub use tuning::Tuning;
+pub use walls::{Wall, Walls};
 
 pub(crate) use definition::{BUILT_IN, RulesExt, encode_by_hash, until_error};
 pub(crate) use geometry::column_name;

@@ -15,8 +15,10 @@ pub struct Tuning {
     pub look_ahead_nodes: u64,
     /// In a sum of this size or more, the two-ply search is used from the first node on.
     pub look_ahead_size: usize,
-    /// How many of the likeliest moves get that search, and the game's deep bound.
+    /// How many of the likeliest moves get that search.
     pub shortlist: usize,
+    /// How many of the likeliest moves get the game's deep bound before any is searched.
+    pub deep_bounds: usize,
     /// A move that leaves a component beside its negative gains this much score for each square of
     /// the two, which finds mirror strategies.
     pub cancellation_score: i64,
@@ -48,6 +50,7 @@ impl Default for Tuning {
             look_ahead_nodes: 60,
             look_ahead_size: 56,
             shortlist: 6,
+            deep_bounds: 24,
             cancellation_score: 16,
             parallel_search_size: 20,
             parallel_nimber_size: 26,
@@ -56,7 +59,7 @@ impl Default for Tuning {
             lazy_size: 17,
             parallel_lazy_size: 28,
             stored_nodes: 512,
-            stored_steps: 100_000,
+            stored_steps: 30_000,
         }
     }
 }

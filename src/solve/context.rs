@@ -1,6 +1,6 @@
 //! What all the searches of one ruleset share.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use super::history::MoveHistory;
 use super::nimbers::NimberSearch;
@@ -8,8 +8,9 @@ use super::solved::SolvedPositions;
 use super::transpositions::Transpositions;
 use crate::error::Result;
 use crate::eval::{Evaluator, ValueCache, sum_of};
-use crate::rules::{Bounds, Medium, Reductions, Rules, RulesExt};
-use crate::util::budget::steps;
+use crate::rules::wall_list::WallList;
+use crate::rules::{Bounds, Medium, Reductions, Rules, RulesExt, StoredBands, Walls};
+use crate::store::{PackedBands, damaged};
 use crate::util::parallel::InProgress;
 use crate::util::table::WordTable;
 use crate::value::Id;
@@ -27,52 +28,49 @@ pub(crate) struct SearchContext<R: Rules> {
     pub(super) bounds: Option<Box<dyn Bounds<R::Position>>>,
     pub(super) nimbers: NimberSearch<R>,
     pub(super) history: MoveHistory,
-    solved: OnceLock<SolvedPositions<R::Position>>,
+    pub(super) solved: SolvedPositions<R::Position>,
     pub(super) busy: InProgress,
     pub(super) table: Transpositions,
     /// A cache of facts about values. The key of a mean and temperature is the value's id, and the
     /// key of a bound in ups is that id plus 2^32.
     pub(super) estimates: WordTable,
+    /// The thermographs that `estimates` refers to.
+    pub(super) walls: WallList,
     /// The reduced forms of components whose exact values are not known.
     pub(super) reduced: ValueCache<R::Position>,
 }
 
 impl<R: Rules> SearchContext<R> {
-    pub(crate) fn new(evaluator: Evaluator<R>) -> Arc<Self> {
+    pub(crate) fn new(evaluator: Evaluator<R>) -> Result<Arc<Self>> {
         let evaluator = Arc::new(evaluator);
         let arena = evaluator.arena();
-        Arc::new(Self {
-            bounds: evaluator.rules().bounds(),
+        let bounds = evaluator.rules().bounds();
+        for table in evaluator.lookup.iter().flat_map(|lookup| lookup.tablebase.bands()) {
+            let Some(bounds) = &bounds else {
+                return Err(damaged("it has a table of bands for a game that takes none"));
+            };
+            bounds.add_bands(Box::new(table))?;
+        }
+        Ok(Arc::new(Self {
+            walls: WallList::new(1 << 22, arena.meter())?,
+            bounds,
             nimbers: NimberSearch::new(evaluator.clone()),
             history: MoveHistory::new(),
-            solved: OnceLock::new(),
+            solved: SolvedPositions::new(&evaluator)?,
             busy: InProgress::new(),
             table: Transpositions::new(&arena.budget),
             estimates: WordTable::evicting(arena.meter()),
             reduced: ValueCache::new(arena),
             evaluator,
-        })
+        }))
     }
 
-    /// The value of a position that a bound rests on. A growing catalogue keeps an expensive one.
+    /// The value of a position that a bound rests on.
     pub(super) fn appraise(&self, position: &R::Position) -> Result<Id> {
         let evaluator = &*self.evaluator;
-        let sum = sum_of((evaluator.rules(), evaluator.arena()), position, |part| {
-            let (before, g) = (steps(), evaluator.part_alone(part)?);
-            if steps() - before > evaluator.tuning.stored_steps {
-                evaluator.keep(part, g)?;
-            }
-            Ok(Some(g))
-        })?;
+        let value = |part: &_| evaluator.part_alone(part).map(Some);
+        let sum = sum_of((evaluator.rules(), evaluator.arena()), position, value)?;
         Ok(sum.expect("every component has a value"))
-    }
-
-    /// The stored verdicts, as they were when they were first needed.
-    pub(super) fn solved(&self) -> Result<&SolvedPositions<R::Position>> {
-        match self.solved.get() {
-            Some(solved) => Ok(solved),
-            None => SolvedPositions::read(&self.evaluator).map(|it| self.solved.get_or_init(|| it)),
-        }
     }
 
     /// Whether a component goes to the search for nimbers. It must be impartial, and no heap: a
@@ -108,5 +106,19 @@ impl<R: Rules> SearchContext<R> {
     pub(super) fn is_eager(&self, component: &R::Position) -> bool {
         let size = self.evaluator.rules().size(component);
         size <= self.evaluator.tuning.eager_size || self.evaluator.is_in_a_pack(size)
+    }
+}
+
+impl StoredBands for PackedBands {
+    fn size(&self) -> (u32, u32, u64) {
+        (self.layout.rows, self.layout.columns, self.layout.entries)
+    }
+
+    fn walls(&self, entry: u64) -> Result<Walls> {
+        self.get(entry).map(|bytes| Walls::from_bytes(&bytes))
+    }
+
+    fn prefetch(&self, entry: u64) {
+        PackedBands::prefetch(self, entry);
     }
 }

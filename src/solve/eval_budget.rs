@@ -57,6 +57,12 @@ impl EvalBudget {
         size <= self.tuning.reach
     }
 
+    /// Whether values of this size have been computed, and so may be in the cache.
+    #[inline(always)]
+    pub(super) fn has_tried(&self, size: usize) -> bool {
+        size <= self.highest.load(Relaxed)
+    }
+
     /// Credits the steps that this thread has taken since it last spent any.
     #[inline(always)]
     fn earn(&self) {
@@ -130,7 +136,7 @@ impl EvalBudget {
         {
             return evaluator.part_alone(component).map(Some);
         }
-        if size > self.highest.load(Relaxed) {
+        if !self.has_tried(size) {
             return Ok(None);
         }
         let (form, negated) = evaluator.rules().memo_form(component)?;

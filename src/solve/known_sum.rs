@@ -6,21 +6,65 @@ use smallvec::SmallVec;
 
 use super::context::SearchContext;
 use super::sum::Sum;
-use crate::error::Result;
-use crate::rules::{Estimate, KnownSum, Player, Rules};
-use crate::value::{Arena, Dyadic, Id, Leaf};
+use crate::error::{Result, error};
+use crate::rules::{KnownSum, Player, Rules, Walls};
+use crate::value::{Arena, Dyadic, Id, Leaf, height};
 
 fn clamped(number: i128) -> i64 {
     number.clamp(-1 << 40, 1 << 40) as i64
 }
 
-pub(crate) fn estimate(arena: &Arena, g: Id) -> Result<Estimate> {
+/// A mean rounded down and a temperature rounded up, in 64ths.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Estimate {
+    pub(super) mean: i64,
+    pub(super) temperature: i64,
+}
+
+fn estimate(arena: &Arena, g: Id) -> Result<Estimate> {
     let (temperature, mean) = arena.mast(g)?;
     let temperature = temperature.ceil_scaled(6).clamp(0, 1 << 41) as i64;
     Ok(Estimate { mean: clamped(-(-mean).ceil_scaled(6)), temperature })
 }
 
+/// The walls of a value, if its stops lie within ±40.
+pub(crate) fn walls(arena: &Arena, g: Id) -> Result<Option<Walls>> {
+    let floor = |stop: Dyadic| -(-stop).ceil_scaled(8);
+    let is_small = |stop| floor(stop).abs() <= 40 * i128::from(Walls::ONE);
+    if !is_small(arena.left_stop(g)) || !is_small(arena.right_stop(g)) {
+        return Ok(None);
+    }
+    let mut walls = Walls::ZERO;
+    for (wall, corners, is_left) in [
+        (&mut walls.left, arena.left_wall(g)?, true),
+        (&mut walls.right, arena.right_wall(g)?, false),
+    ] {
+        for (sample, eighths) in wall.iter_mut().zip(0..) {
+            *sample = floor(height(&corners, Dyadic::new(eighths, 3)?)?) as i16;
+        }
+        wall[0] &= !1;
+        let stop = arena.number(Dyadic::new(wall[0].into(), 8)?)?;
+        let is_reached = if is_left { !arena.le(g, stop)? } else { arena.le(stop, g)? };
+        wall[0] -= i16::from(!is_reached);
+    }
+    Ok(Some(walls))
+}
+
 impl<R: Rules> SearchContext<R> {
+    #[inline(always)]
+    fn walls(&self, g: Id) -> Result<Option<&Walls>> {
+        let key = 2 << 32 | u64::from(g.bits().get());
+        let number = self.estimates.get(key).map_or_else(|| self.walls_anew(g, key), Ok)?;
+        Ok((number != NonZeroU32::MAX).then(|| self.walls.get(number.get())))
+    }
+
+    #[inline(never)]
+    fn walls_anew(&self, g: Id, key: u64) -> Result<NonZeroU32> {
+        let found = walls(self.evaluator.arena(), g)?;
+        let number = found.map_or(Ok(NonZeroU32::MAX), |walls| self.walls.number(&walls))?;
+        self.estimates.get_or_insert(key, || Ok(number))
+    }
+
     #[inline(always)]
     pub(super) fn estimate(&self, g: Id) -> Result<Estimate> {
         if g == Id::ZERO {
@@ -66,9 +110,9 @@ impl<R: Rules> SearchContext<R> {
     }
 }
 
-pub(super) struct SumValues<'a, R: Rules>(
-    pub(super) &'a SearchContext<R>,
-    pub(super) &'a Sum<R::Position>,
+pub(crate) struct SumValues<'a, R: Rules>(
+    pub(crate) &'a SearchContext<R>,
+    pub(crate) &'a Sum<R::Position>,
 );
 
 impl<R: Rules> SumValues<'_, R> {
@@ -122,12 +166,6 @@ impl<R: Rules> SumValues<'_, R> {
 }
 
 impl<R: Rules> KnownSum<R::Position> for SumValues<'_, R> {
-    fn estimate(&self, player: Player) -> Result<Estimate> {
-        // The player who has the epsilon needs only to reach a stop, and not to pass it.
-        let epsilon = Estimate { mean: (self.1.epsilon == Some(player)).into(), temperature: 0 };
-        self.1.values(player).try_fold(epsilon, |total, g| Ok(total + self.0.estimate(g)?))
-    }
-
     fn ceiling(&self, player: Player) -> [i64; 2] {
         let ceilings = || self.1.values(player).map(|g| self.arena().ceiling(g)).sum::<i128>();
         if self.1.epsilon.is_none() && self.1.apart.is_empty() {
@@ -153,8 +191,35 @@ impl<R: Rules> KnownSum<R::Position> for SumValues<'_, R> {
         clamped(self.arena().left_stop(own(self.1.rest)).ceil_scaled(4) + i128::from(apart))
     }
 
-    fn appraise(&self, position: &R::Position) -> Result<Estimate> {
-        self.0.estimate(self.0.appraise(position)?)
+    fn walls(&self, player: Player) -> Result<Option<Walls>> {
+        let mut total = Walls::ZERO;
+        for g in self.1.values(player) {
+            match self.0.walls(g)?.map(|&walls| total + walls) {
+                Some(sum) if sum.left[0].abs().max(sum.right[0].abs()) <= 24 * Walls::ONE => {
+                    total = sum
+                }
+                _ => return Ok(None),
+            }
+        }
+        // With her own epsilon a stop of 0 wins. Against her opponent's, no infinitesimal does.
+        for wall in [&mut total.left, &mut total.right] {
+            match self.1.epsilon {
+                Some(favoured) if favoured == player => wall.iter_mut().for_each(|it| *it += 1),
+                Some(_) => wall[0] -= 1,
+                None => (),
+            }
+        }
+        Ok(Some(total))
+    }
+
+    fn walls_of(&self, position: &R::Position) -> Result<Walls> {
+        let walls = self.0.walls(self.0.appraise(position)?)?;
+        walls.copied().ok_or_else(|| error!(Limit, "a thermograph passes the limit of ±40"))
+    }
+
+    fn has_values(&self, size: usize, rows: usize, columns: usize) -> bool {
+        let lookup = self.0.evaluator.lookup.as_ref();
+        lookup.is_some_and(|it| it.tablebase.has_box(size, rows.min(columns), rows.max(columns)))
     }
 
     fn wins_with(&self, positions: &[R::Position], player: Player, is_first: bool) -> Result<bool> {

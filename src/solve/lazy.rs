@@ -149,10 +149,13 @@ impl<'a, R: Rules> Lazy<'a, R> {
                 None => (with_stack(|| self.play(&form, precision, shared))?, precision),
             },
         };
-        context.evaluator.record_cost(&form, steps() - before);
         match found {
-            Precision::Exact => context.evaluator.remember(&form, g)?,
+            Precision::Exact => {
+                context.evaluator.found(&form, g, steps() - before)?;
+                context.evaluator.remember(&form, g)?
+            }
             Precision::Reduced => {
+                context.evaluator.record_cost(&form, steps() - before);
                 context.reduced.insert(rules.reductions().word(&form), &form, g)?
             }
         }

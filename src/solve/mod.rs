@@ -18,4 +18,7 @@ pub(crate) use lazy::Lazy;
 pub(crate) use solver::{ComponentValues, Solver, Wanted};
 pub(crate) use sum::Sum;
 #[cfg(test)]
-pub(crate) use {known_sum::estimate, nimbers::NimberSearch};
+pub(crate) use {
+    known_sum::{SumValues, walls},
+    nimbers::NimberSearch,
+};

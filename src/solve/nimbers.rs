@@ -205,11 +205,13 @@ impl<R: Rules> NimberSearch<R> {
             };
         }
         self.narrow(form, set)?;
-        self.evaluator.record_cost(form, steps() - began);
-        if let Some(n) = only(set)
-            .filter(|_| self.nodes.load(Relaxed) - before >= self.evaluator.tuning.stored_nodes)
-        {
-            self.evaluator.keep(form, self.evaluator.arena().nimber(n)?)?;
+        match (only(set), steps() - began) {
+            (Some(n), cost)
+                if self.nodes.load(Relaxed) - before >= self.evaluator.tuning.stored_nodes / 8 =>
+            {
+                self.evaluator.found(form, self.evaluator.arena().nimber(n)?, cost)?
+            }
+            (_, cost) => self.evaluator.record_cost(form, cost),
         }
         Ok(only(set).unwrap_or(LARGE))
     }

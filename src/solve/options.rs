@@ -1,11 +1,13 @@
 //! The options of a sum, and the order in which the solver tries them.
 
+use smallvec::SmallVec;
+
 use super::known_sum::SumValues;
 use super::solver::{Node, Solver};
 use super::sum::Sum;
 use super::transpositions::PositionHash;
 use crate::error::Result;
-use crate::rules::{KnownSum, Player, Rules, RulesExt, StaticEval};
+use crate::rules::{Bounds, KnownSum, Player, Rules, RulesExt, Screened, StaticEval};
 use crate::util::parallel::hash_of;
 use crate::value::Dyadic;
 
@@ -28,15 +30,16 @@ impl<R: Rules> Solver<'_, R> {
         Ok(bounded.transpose()?.flatten().unwrap_or_else(guess))
     }
 
-    /// The verdict that the game's bounds give on a closer look.
+    /// Whether the game's deep bound shows that a player wins a sum, moving first or else second.
     #[inline]
     pub(super) fn deep_bound(
         &self,
         sum: &Sum<R::Position>,
         player: Player,
-    ) -> Result<Option<bool>> {
-        let Some(bounds) = &self.context.bounds else { return Ok(None) };
-        bounds.deep_bound(&sum.parts, player, &SumValues(self.context, sum))
+        is_first: bool,
+    ) -> Result<bool> {
+        let Some(bounds) = &self.context.bounds else { return Ok(false) };
+        bounds.deep_bound(&sum.parts, (player, is_first), &SumValues(self.context, sum))
     }
 
     /// Hashes a node for `player` to move. If components cancel on the way, the node is evaluated
@@ -96,17 +99,26 @@ impl<R: Rules> Solver<'_, R> {
         player: Player,
     ) -> Result<Option<Vec<Node<R::Position>>>> {
         let (opponent, mut open, mut won) = (player.opponent(), Vec::with_capacity(24), false);
-        self.options(sum, player, |sum, name| {
-            match self.static_eval(&sum, opponent)? {
+        let is_screened_win = self.options(sum, player, |sum, name, screened| {
+            let is_near = screened.is_none_or(|it| it.1);
+            match screened
+                .map_or_else(|| self.static_eval(&sum, opponent), |it| Ok(StaticEval::Open(it.0)))?
+            {
                 StaticEval::Wins(wins) => won |= !wins,
                 StaticEval::Open(score) => {
                     let score = score - self.context.history.score(name) / 2;
-                    open.push(Node { score, move_hash: name, hash: PositionHash::default(), sum })
+                    open.push(Node {
+                        score,
+                        move_hash: name,
+                        is_near,
+                        hash: PositionHash::default(),
+                        sum,
+                    })
                 }
             }
             Ok(won)
         })?;
-        if won {
+        if won || is_screened_win {
             return Ok(None);
         }
         for option in &mut open {
@@ -122,28 +134,53 @@ impl<R: Rules> Solver<'_, R> {
         Ok(Some(open))
     }
 
-    /// Passes `enough` each option, with a name for its move, until it returns true.
+    /// Passes `enough` each option, with the hash of its move and perhaps its score and nearness, until it returns
+    /// true. The game may screen out moves that lose, and if it sees one that wins the result is true.
     fn options(
         &self,
         sum: &Sum<R::Position>,
         player: Player,
-        mut enough: impl FnMut(Sum<R::Position>, u64) -> Result<bool>,
-    ) -> Result<()> {
+        mut enough: impl FnMut(Sum<R::Position>, u64, Option<(i64, bool)>) -> Result<bool>,
+    ) -> Result<bool> {
         let (mut done, mut can_move, right) = (false, false, player == Player::Right);
         for (at, part) in sum.parts.iter().enumerate() {
             let mut others = sum.clone();
             others.parts.remove(at);
             let size = self.rules().size(part);
-            self.rules().needed_moves(part, player, &mut |moved| {
-                can_move = true;
+            let mut make = |moved: R::Position, score: Option<(i64, bool)>| {
                 if !done {
                     self.arena().budget.step_by(size / 4 + 8)?;
                     let mut after = others.clone();
                     self.include(&mut after, &moved)?;
-                    done = enough(after, hash_of(&(&moved, right)))?;
+                    // A part that has split, or has given way to its value, has better bounds.
+                    let is_whole = after.parts.len() == sum.parts.len()
+                        && after.rest == sum.rest
+                        && after.apart.len() == sum.apart.len();
+                    done = enough(after, hash_of(&(&moved, right)), score.filter(|_| is_whole))?;
                 }
                 Ok(())
-            })?;
+            };
+            let (rest, mut open) = (SumValues(self.context, sum), SmallVec::<[_; 32]>::new());
+            let screen = |bounds: &dyn Bounds<_>| {
+                bounds.screen((&sum.parts, at), player, &rest, &mut |it| open.push(it))
+            };
+            match self.context.bounds.as_deref().map_or(Ok(Screened::Unknown), screen)? {
+                Screened::Won => return Ok(true),
+                Screened::NoMoves => (),
+                Screened::Listed => {
+                    can_move = true;
+                    self.arena().budget.step_by(8 * size)?;
+                    open.drain(..)
+                        .try_for_each(|it| make(it.after, Some((it.score, it.is_near))))?;
+                }
+                Screened::Unknown => self.rules().needed_moves(part, player, &mut |moved| {
+                    can_move = true;
+                    make(moved, None)
+                })?,
+            }
+            if done {
+                return Ok(false);
+            }
         }
         let arena = self.arena();
         // A move in an integer costs 1, and in some games another move costs no more.
@@ -160,6 +197,7 @@ impl<R: Rules> Solver<'_, R> {
                     || enough(
                         Sum { rest: option.negated_if(right), ..sum.clone() },
                         hash_of(&(sum.rest, option)),
+                        None,
                     )?;
             }
         }
@@ -169,14 +207,18 @@ impl<R: Rules> Solver<'_, R> {
                 let mut after = sum.clone();
                 after.apart.swap_remove(at);
                 after.set_apart(arena, option.negated_if(right))?;
-                done = done || enough(after, hash_of(&(g, option)))?;
+                done = done || enough(after, hash_of(&(g, option)), None)?;
             }
         }
         // The epsilon is {0 | 2ε}, and 2ε serves as well as ε, so the opponent's move in it changes
         // nothing.
         if let Some(favoured) = sum.epsilon.filter(|_| !done) {
-            enough(Sum { epsilon: sum.epsilon.filter(|_| favoured != player), ..sum.clone() }, 0)?;
+            enough(
+                Sum { epsilon: sum.epsilon.filter(|_| favoured != player), ..sum.clone() },
+                0,
+                None,
+            )?;
         }
-        Ok(())
+        Ok(false)
     }
 }

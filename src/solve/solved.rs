@@ -3,6 +3,10 @@
 //! A stored verdict is found by its hash, and is used only if its whole sum equals the one being
 //! searched.
 
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, OnceLock};
+
 use rustc_hash::FxHashMap;
 
 use super::sum::Sum;
@@ -10,7 +14,8 @@ use super::transpositions::PositionHash;
 use crate::error::Result;
 use crate::eval::Evaluator;
 use crate::rules::{Player, Rules, RulesExt};
-use crate::store::{VerdictRow, damaged};
+use crate::store::{Requests, Tablebase, VerdictRow, damaged};
+use crate::util::budget::without_allowance;
 use crate::value::Id;
 
 /// A sum with a value whose text is longer is not stored.
@@ -19,7 +24,27 @@ const MAX_TEXT: usize = 200;
 /// A sum as the player to move sees it: its memo forms with their signs, and its values, in order.
 type Outline<P> = (Vec<(P, bool)>, Vec<Id>);
 
-pub(super) struct SolvedPositions<P>(FxHashMap<PositionHash, (Outline<P>, bool)>);
+/// The steps that reading one verdict takes, and how many times that a job has worked before it
+/// reads them all.
+const READ_STEPS: u64 = 300;
+const PATIENCE: u64 = 20;
+/// So few verdicts are read at once.
+const FEW: u64 = 1000;
+
+struct Solved<P> {
+    outline: Outline<P>,
+    wins: bool,
+    requests: Option<Arc<Requests>>,
+}
+
+/// The stored verdicts. A job asks the files about its first moves. It reads all the verdicts, for
+/// use at every depth, once that is a small part of its work.
+pub(super) struct SolvedPositions<P> {
+    count: u64,
+    /// The steps that searches have taken while the verdicts were unread.
+    work: AtomicU64,
+    all: OnceLock<FxHashMap<PositionHash, Solved<P>>>,
+}
 
 fn outline<R: Rules>(
     rules: &R,
@@ -38,48 +63,100 @@ fn outline<R: Rules>(
     Ok((forms, values))
 }
 
-impl<P: Ord> SolvedPositions<P> {
-    pub(super) fn read<R: Rules<Position = P>>(evaluator: &Evaluator<R>) -> Result<Self> {
-        let (rules, arena, mut known) =
-            (evaluator.rules(), evaluator.arena(), FxHashMap::default());
-        let stored = evaluator.lookup.as_ref().map(|lookup| lookup.tablebase.verdicts());
-        for VerdictRow { parts: text, left_moves, wins, .. } in
-            stored.transpose()?.into_iter().flatten()
-        {
-            let player = if left_moves { Player::Left } else { Player::Right };
-            let mut sum = Sum::zero();
-            for term in text.split(' ') {
-                match term.strip_prefix('(').and_then(|term| term.strip_suffix(')')) {
-                    Some(value) if sum.rest == Id::ZERO => sum.rest = arena.parse(value)?,
-                    Some(value) => sum.apart.push(arena.parse(value)?),
-                    None => sum.parts.push(rules.parse(term).map_err(damaged)?),
-                }
+fn read_all<R: Rules>(
+    evaluator: &Evaluator<R>,
+    tablebase: &Tablebase,
+) -> Result<FxHashMap<PositionHash, Solved<R::Position>>> {
+    let (rules, arena, mut known) = (evaluator.rules(), evaluator.arena(), FxHashMap::default());
+    for row in tablebase.verdicts(None)? {
+        let (player, mut sum) =
+            (if row.left_moves { Player::Left } else { Player::Right }, Sum::zero());
+        for term in row.parts.split(' ') {
+            match term.strip_prefix('(').and_then(|term| term.strip_suffix(')')) {
+                Some(value) if sum.rest == Id::ZERO => sum.rest = arena.parse(value)?,
+                Some(value) => sum.apart.push(arena.parse(value)?),
+                None => sum.parts.push(rules.parse(term).map_err(damaged)?),
             }
-            arena.budget.step_by(text.len())?;
-            known.insert(
-                PositionHash::of_sum(rules, &mut sum, player)?,
-                (outline(rules, &sum, player)?, wins),
-            );
         }
-        Ok(Self(known))
+        arena.budget.step_by(row.parts.len())?;
+        let requests = tablebase.grows().then(|| Requests::new(row.parts.clone(), row.mover()));
+        let hash = PositionHash::of_sum(rules, &mut sum, player)?;
+        known.insert(
+            hash,
+            Solved { outline: outline(rules, &sum, player)?, wins: row.wins, requests },
+        );
+    }
+    Ok(known)
+}
+
+impl<P: Ord> SolvedPositions<P> {
+    pub(super) fn new<R: Rules<Position = P>>(evaluator: &Evaluator<R>) -> Result<Self> {
+        let count = evaluator.lookup.as_ref().map_or(Ok(0), |it| it.tablebase.verdict_count())?;
+        Ok(Self { count, work: 0.into(), all: OnceLock::new() })
     }
 
     pub(super) fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.count == 0
     }
 
+    /// Counts some steps of search, and reads all the verdicts if that is due.
+    pub(super) fn earn<R: Rules<Position = P>>(
+        &self,
+        evaluator: &Evaluator<R>,
+        steps: u64,
+    ) -> Result<()> {
+        let Some(lookup) =
+            evaluator.lookup.as_ref().filter(|_| self.count > 0 && self.all.get().is_none())
+        else {
+            return Ok(());
+        };
+        let (due, before) = (
+            self.count.saturating_sub(FEW) * READ_STEPS * PATIENCE,
+            self.work.fetch_add(steps + 1, Relaxed),
+        );
+        // Only the thread that passes the mark reads, and after a failure the count starts again.
+        if (before..=before + steps).contains(&due) {
+            let all = without_allowance(|| read_all(evaluator, &lookup.tablebase));
+            self.all.set(all.inspect_err(|_| self.work.store(0, Relaxed))?).ok();
+        }
+        Ok(())
+    }
+
+    /// The verdict on a sum, among those that have been read.
     #[inline]
     pub(super) fn get<R: Rules<Position = P>>(
         &self,
-        rules: &R,
+        evaluator: &Evaluator<R>,
         hash: PositionHash,
         sum: &Sum<P>,
         player: Player,
     ) -> Result<Option<bool>> {
-        let Some((stored, wins)) = self.0.get(&hash).filter(|_| sum.epsilon.is_none()) else {
+        let Some(found) = self.all.get().and_then(|all| all.get(&hash)) else { return Ok(None) };
+        if sum.epsilon.is_some() || found.outline != outline(evaluator.rules(), sum, player)? {
+            return Ok(None);
+        }
+        if let Some((lookup, requests)) = evaluator.lookup.as_ref().zip(found.requests.as_ref()) {
+            lookup.tablebase.request(requests, 0)?;
+        }
+        Ok(Some(found.wins))
+    }
+
+    /// The verdict on a sum from the files themselves, while they have not been read whole.
+    pub(super) fn ask<R: Rules<Position = P>>(
+        &self,
+        evaluator: &Evaluator<R>,
+        sum: &Sum<P>,
+        player: Player,
+    ) -> Result<Option<bool>> {
+        let lookup = evaluator.lookup.as_ref().filter(|_| self.all.get().is_none());
+        let Some(lookup) = lookup else { return Ok(None) };
+        let Some(asked) = row(evaluator, sum, player, false)? else { return Ok(None) };
+        let rows = lookup.tablebase.verdicts(Some(&asked.parts))?;
+        let Some(found) = rows.into_iter().find(|row| row.left_moves == asked.left_moves) else {
             return Ok(None);
         };
-        Ok((*stored == outline(rules, sum, player)?).then_some(*wins))
+        let requests = Requests::new(asked.parts, found.mover());
+        lookup.tablebase.request(&requests, 0).map(|()| Some(found.wins))
     }
 }
 
@@ -90,6 +167,9 @@ fn row<R: Rules>(
     player: Player,
     wins: bool,
 ) -> Result<Option<VerdictRow>> {
+    if sum.epsilon.is_some() || sum.parts.is_empty() {
+        return Ok(None);
+    }
     let (rules, arena) = (evaluator.rules(), evaluator.arena());
     let negatives =
         sum.parts.iter().map(|part| rules.negative(part)).collect::<Result<Option<Vec<_>>>>()?;
@@ -121,18 +201,18 @@ fn row<R: Rules>(
     }))
 }
 
-/// Stores a verdict, if a catalogue grows.
+/// Stores a verdict and the steps that it cost, if a catalogue grows.
 pub(super) fn keep<R: Rules>(
     evaluator: &Evaluator<R>,
     sum: &Sum<R::Position>,
     player: Player,
     wins: bool,
+    cost: u64,
 ) -> Result<()> {
     let Some(lookup) = evaluator.lookup.as_ref().filter(|it| it.tablebase.grows()) else {
         return Ok(());
     };
-    if sum.epsilon.is_some() || sum.parts.is_empty() {
-        return Ok(());
-    }
-    row(evaluator, sum, player, wins)?.map_or(Ok(()), |row| lookup.tablebase.keep_verdict(row))
+    let Some(row) = row(evaluator, sum, player, wins)? else { return Ok(()) };
+    lookup.tablebase.request(&Requests::new(row.parts.clone(), row.mover()), cost.max(1))?;
+    lookup.tablebase.keep_verdict(row)
 }

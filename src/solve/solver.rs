@@ -1,5 +1,6 @@
 //! Who wins a sum, found by search and without the value of the whole.
 
+use std::mem::replace;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -12,7 +13,7 @@ use super::solved::{self, SolvedPositions};
 use super::sum::Sum;
 use super::transpositions::PositionHash;
 use crate::error::Result;
-use crate::rules::{Player, Reductions, Rules, StaticEval, Tuning};
+use crate::rules::{Player, Reductions, Rules, RulesExt, StaticEval, Tuning};
 use crate::util::budget::steps;
 use crate::util::parallel;
 use crate::util::with_stack;
@@ -62,6 +63,8 @@ pub(super) struct Node<P> {
     pub(super) score: i64,
     /// The hash of the move that led here, which is the index into the history table.
     pub(super) move_hash: u64,
+    /// Whether the deep bound might show that the player who is not to move wins.
+    pub(super) is_near: bool,
     pub(super) hash: PositionHash,
     pub(super) sum: Sum<P>,
 }
@@ -69,6 +72,8 @@ pub(super) struct Node<P> {
 /// The state of one thread's search.
 struct Searcher {
     nodes: u64,
+    /// The thread's steps when it last reported them to the stored verdicts.
+    steps: u64,
     /// Whether other threads are searching the same sum.
     shared: bool,
     /// The marked sums that it is inside.
@@ -94,8 +99,8 @@ impl<'a, R: Rules> Solver<'a, R> {
     pub(crate) fn new(
         context: &'a SearchContext<R>,
         values: ComponentValues<'a, R::Position>,
-    ) -> Result<Self> {
-        Ok(Self { solved: Some(context.solved()?), ..Self::without_verdicts(context, values) })
+    ) -> Self {
+        Self { solved: Some(&context.solved), ..Self::without_verdicts(context, values) }
     }
 
     /// A solver that neither reads nor stores verdicts, for searches that are of no use to others.
@@ -113,8 +118,9 @@ impl<'a, R: Rules> Solver<'a, R> {
         }
     }
 
-    fn keep(&self, sum: &Sum<R::Position>, player: Player, wins: bool) -> Result<()> {
-        self.solved.map_or(Ok(()), |_| solved::keep(&self.context.evaluator, sum, player, wins))
+    fn keep(&self, sum: &Sum<R::Position>, player: Player, wins: bool, cost: u64) -> Result<()> {
+        self.solved
+            .map_or(Ok(()), |_| solved::keep(&self.context.evaluator, sum, player, wins, cost))
     }
 
     #[inline(always)]
@@ -132,6 +138,7 @@ impl<'a, R: Rules> Solver<'a, R> {
         Ok(Node {
             score: 0,
             move_hash: 0,
+            is_near: true,
             hash: PositionHash::of_sum(self.rules(), &mut sum, player)?,
             sum,
         })
@@ -141,7 +148,9 @@ impl<'a, R: Rules> Solver<'a, R> {
     #[inline(always)]
     fn recall(&self, open: &Node<R::Position>, player: Player) -> Result<Option<bool>> {
         match (self.context.table.get(open.hash), self.solved) {
-            (None, Some(solved)) => solved.get(self.rules(), open.hash, &open.sum, player),
+            (None, Some(solved)) => {
+                solved.get(&self.context.evaluator, open.hash, &open.sum, player)
+            }
             (known, _) => Ok(known),
         }
     }
@@ -182,11 +191,26 @@ impl<'a, R: Rules> Solver<'a, R> {
             {
                 let stored = evaluator.probe(component)?;
                 lookup.tablebase.count(stored.is_some(), stored.is_none());
-                let g = stored.map_or_else(|| evaluator.part_alone(component), Ok)?;
-                evaluator.keep(component, g).map(|()| Some(g))
+                if stored.is_some() {
+                    return Ok(stored);
+                }
+                let (before, g) = (steps(), evaluator.part_alone(component)?);
+                evaluator.keep(component, g, steps() - before).map(|()| Some(g))
             }
             (_, Some(lookup)) if lookup.has_some(self.rules().size(component)) => {
+                let size = self.rules().size(component);
+                let cached = (self.budget.has_tried(size) && !evaluator.is_in_a_pack(size))
+                    .then(|| self.rules().memo_form(component))
+                    .transpose()?;
+                if let Some((form, negated)) = &cached
+                    && let Some(g) = evaluator.recall(form)
+                {
+                    return Ok(Some(g.negated_if(*negated)));
+                }
                 let stored = evaluator.stored(component)?;
+                if let Some(((form, negated), g)) = cached.zip(stored) {
+                    evaluator.remember(&form, g.negated_if(negated))?;
+                }
                 let g = stored.map_or_else(computed, |g| Ok(Some(g)))?;
                 if g.is_some() {
                     lookup.tablebase.count(stored.is_some(), stored.is_none());
@@ -263,7 +287,8 @@ impl<'a, R: Rules> Solver<'a, R> {
         if let Some(wins) = self.by_nimbers(&mut sum, player)? {
             return Ok(wins);
         }
-        let mut root = Node { score: 0, move_hash: 0, hash: PositionHash::default(), sum };
+        let mut root =
+            Node { score: 0, move_hash: 0, is_near: true, hash: PositionHash::default(), sum };
         if let Some(wins) = self.hash_node(&mut root, player)? {
             return Ok(wins);
         }
@@ -272,8 +297,14 @@ impl<'a, R: Rules> Solver<'a, R> {
                 * self.tuning().look_ahead_nodes
                 * u64::from(self.size(&root.sum) >= self.tuning().look_ahead_size);
                 32];
-            let mut searcher =
-                Searcher { nodes: 0, shared: shared || joins, path: Vec::new(), depth: 0, costs };
+            let mut searcher = Searcher {
+                nodes: 0,
+                steps: steps(),
+                shared: shared || joins,
+                path: Vec::new(),
+                depth: 0,
+                costs,
+            };
             let verdict = std::iter::repeat_with(|| self.search(&root, player, &mut searcher));
             let verdict = verdict.filter_map(Result::transpose).next();
             self.nodes.fetch_add(searcher.nodes, Relaxed);
@@ -319,9 +350,12 @@ impl<'a, R: Rules> Solver<'a, R> {
     /// can be expensive.
     fn stored(&self, sum: &Sum<R::Position>, player: Player) -> Result<Option<bool>> {
         match self.solved.filter(|solved| !solved.is_empty()) {
-            Some(_) => {
+            Some(solved) => {
+                let (evaluator, node) = (&*self.context.evaluator, self.open(sum.clone(), player)?);
                 self.arena().budget.step_by(self.size(sum))?;
-                self.recall(&self.open(sum.clone(), player)?, player)
+                solved.earn(evaluator, 1000)?;
+                self.recall(&node, player)?
+                    .map_or_else(|| solved.ask(evaluator, &node.sum, player), |wins| Ok(Some(wins)))
             }
             None => Ok(None),
         }
@@ -341,7 +375,7 @@ impl<'a, R: Rules> Solver<'a, R> {
             return Ok(vec![at]);
         }
         let (mut order, mut seen) = (Vec::new(), FxHashMap::default());
-        for ((sum, stored), at) in options.iter().zip(stored).zip(0..) {
+        for ((sum, stored), at) in options.iter().zip(stored.iter().copied()).zip(0..) {
             self.arena().budget.step_by(self.size(sum))?;
             let static_eval = stored.map(|wins| Ok(StaticEval::Wins(wins)));
             let open = self.open(sum.clone(), opponent)?;
@@ -356,17 +390,22 @@ impl<'a, R: Rules> Solver<'a, R> {
                 StaticEval::Open(score) => (0, size, score),
             };
             // Images of a move go with the first of them, whatever order each share comes to.
-            let is_own = *seen.entry(open.hash).or_insert(at) % share.1 == share.0;
-            order.extend(is_own.then_some((rank, at)));
+            let first = *seen.entry(open.hash).or_insert(at);
+            order.extend((first % share.1 == share.0).then_some((rank, at, first == at)));
         }
         order.sort_unstable();
         let mut winning = Vec::new();
-        for (sum, at) in order.into_iter().map(|(_, at)| (&options[at], at)) {
+        for (_, at, is_first_image) in order {
             if all || winning.is_empty() {
+                let (sum, before, nodes) = (&options[at], steps(), self.nodes.load(Relaxed));
                 let wins = self.wins(sum, opponent)?;
                 winning.extend((!wins).then_some(at));
-                if steps() - began > self.tuning().stored_steps {
-                    self.keep(sum, opponent, wins)?;
+                // A verdict of many nodes has been kept by the search itself.
+                let is_new = is_first_image
+                    && stored[at].is_none()
+                    && self.nodes.load(Relaxed) - nodes < self.tuning().stored_nodes;
+                if is_new && steps() - began > self.tuning().stored_steps {
+                    self.keep(sum, opponent, wins, steps() - before)?;
                 }
             }
         }
@@ -381,12 +420,17 @@ impl<'a, R: Rules> Solver<'a, R> {
         player: Player,
         searcher: &mut Searcher,
     ) -> Result<Option<bool>> {
-        let (before, hash) = (searcher.nodes, open.hash);
+        let (before, began, hash) = (searcher.nodes, steps(), open.hash);
         searcher.nodes += 1;
+        if let Some(solved) = self.solved.filter(|_| before % 1024 == 1023) {
+            solved.earn(&self.context.evaluator, began - replace(&mut searcher.steps, began))?;
+        }
         if let Some(wins) = self.recall(open, player)? {
             return Ok(Some(wins));
         }
-        if let Some(wins) = self.deep_bound(&open.sum, player)? {
+        let is_lost = open.is_near && self.deep_bound(&open.sum, player.opponent(), false)?;
+        if is_lost || self.deep_bound(&open.sum, player, true)? {
+            let wins = !is_lost;
             self.context.history.record(open.move_hash, !wins);
             return self.context.table.insert(hash, wins, 1).map(|()| Some(wins));
         }
@@ -412,7 +456,7 @@ impl<'a, R: Rules> Solver<'a, R> {
         self.context.history.record(open.move_hash, !wins);
         self.context.table.insert(hash, wins, searcher.nodes - before)?;
         if searcher.nodes - before >= self.tuning().stored_nodes {
-            self.keep(&open.sum, player, wins)?;
+            self.keep(&open.sum, player, wins, steps() - began)?;
         }
         Ok(Some(wins))
     }
@@ -431,8 +475,8 @@ impl<'a, R: Rules> Solver<'a, R> {
                 return Ok(Some(true));
             }
         }
-        for option in options.iter().take(self.tuning().shortlist).skip(1) {
-            if self.deep_bound(&option.sum, opponent)? == Some(false) {
+        for option in options.iter_mut().take(self.tuning().deep_bounds) {
+            if replace(&mut option.is_near, false) && self.deep_bound(&option.sum, player, false)? {
                 return Ok(Some(true));
             }
         }

@@ -7,8 +7,9 @@
 use smallvec::SmallVec;
 
 use super::context::SearchContext;
+use super::known_sum::Estimate;
 use crate::error::Result;
-use crate::rules::{Estimate, Rules};
+use crate::rules::Rules;
 use crate::value::Id;
 
 /// The most values that are no numbers, the moves that Left tries at each turn, and her turns.

@@ -21,7 +21,8 @@ use super::sqlite::reader::Reader;
 use super::sqlite::samples::stored_identity;
 use super::sqlite::sql::{self, damaged, in_file, is_packed, select};
 use super::sqlite::sweeps::{Games, SweepPlan, plans};
-use super::sqlite::verdicts::{VerdictRow, verdicts};
+use super::sqlite::verdicts::{VerdictRow, verdicts_on};
+use super::sqlite::work::{WorkRow, work};
 use crate::error::{Error, Result, fail};
 use crate::util::budget::{Budget, Limits};
 use crate::util::fork;
@@ -350,11 +351,17 @@ impl Catalogue {
         Ok(!self.ask(|file| select::<(bool,)>(file, query, asked))?.is_empty())
     }
 
-    pub(crate) fn verdicts(&self, ruleset: &str) -> Result<Vec<VerdictRow>> {
+    /// The `most` results of a ruleset that save the most work.
+    pub(crate) fn work(&self, ruleset: &str, most: u32) -> Result<Vec<WorkRow>> {
+        self.read(|file| work(file, ruleset, most))
+    }
+
+    /// A ruleset's verdicts on one sum, or else on all.
+    pub(crate) fn verdicts(&self, ruleset: &str, parts: Option<&str>) -> Result<Vec<VerdictRow>> {
         if self.is_packed() {
             return Ok(Vec::new());
         }
-        self.check_claims().and_then(|()| self.ask(|file| verdicts(file, ruleset)))
+        self.check_claims().and_then(|()| self.ask(|file| verdicts_on(file, ruleset, parts)))
     }
 
     /// The shards of enumerations that it has.

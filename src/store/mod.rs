@@ -24,7 +24,7 @@ pub use tablebase::Statistics;
 
 pub(crate) use digest::{Checksum, region_key};
 pub(crate) use identity::{RulesetId, Sample};
-pub(crate) use pack::{Pack, PackWriter, SizeWriter};
+pub(crate) use pack::{Pack, PackWriter, PackedBands, SizeWriter};
 pub(crate) use regions::{RegionRow, StoredRegion, ValuedRegion, text_of};
 pub(crate) use shape::PackedShape;
 pub(crate) use shard::TINTED;
@@ -41,3 +41,4 @@ pub(crate) use sqlite::verdicts::VerdictRow;
 pub(crate) use sqlite::verify::RowChecker;
 pub(crate) use sqlite::writer::Writer;
 pub(crate) use tablebase::{Catalogues, Tablebase};
+pub(crate) use write_buffer::Requests;

@@ -9,10 +9,10 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::catalogue::Catalogue;
 use super::digest::region_key;
 use super::identity::RulesetId;
-use super::pack::{Pack, Tables};
+use super::pack::{Pack, PackedBands, Tables};
 use super::regions::{StoredRegion, text_of};
-use super::sqlite::verdicts::VerdictRow;
-use super::write_buffer::{Row, WriteBuffer};
+use super::sqlite::verdicts::{self, VerdictRow};
+use super::write_buffer::{Requests, Row, WriteBuffer};
 use crate::error::{Result, fail};
 use crate::value::{Id, Values};
 
@@ -84,6 +84,8 @@ pub(crate) struct Tablebase {
     databases: Vec<Catalogue>,
     /// A bit for each size of which a pack has every region that has a serial.
     complete: u64,
+    /// The boxes that have been enumerated, each as its largest size, its shorter side and its longer.
+    boxes: Vec<[usize; 3]>,
     /// Regions larger than this are taken to be missing.
     largest: usize,
     buffer: Option<Arc<WriteBuffer>>,
@@ -98,10 +100,19 @@ impl Tablebase {
         ruleset: &RulesetId,
         values: &Values,
     ) -> Result<Self> {
-        let (packs, databases, complete, buffer, counts) = Default::default();
+        let (packs, databases, complete, boxes, buffer, counts) = Default::default();
         let (ruleset, values, largest) = (ruleset.clone(), values.clone(), usize::MAX);
-        let mut own = Self { ruleset, values, packs, databases, complete, largest, buffer, counts };
+        let mut own =
+            Self { ruleset, values, packs, databases, complete, boxes, largest, buffer, counts };
         for file in files {
+            for (scope, size, _, shards) in file.finished(&own.ruleset.name)? {
+                let sides = scope.strip_prefix("box ").and_then(|sides| sides.split_once('x'));
+                let sides =
+                    sides.and_then(|(short, long)| short.parse().ok().zip(long.parse().ok()));
+                own.boxes.extend(
+                    sides.filter(|_| shards == 1).map(|(short, long)| [size as usize, short, long]),
+                );
+            }
             match file.pack() {
                 Some(pack) => own = own.with_pack(pack)?,
                 None => {
@@ -188,15 +199,29 @@ impl Tablebase {
         })
     }
 
-    /// Every stored verdict that may be used.
-    pub(crate) fn verdicts(&self) -> Result<Vec<VerdictRow>> {
-        let rows = self.databases.iter().map(|file| file.verdicts(&self.ruleset.name));
-        Ok(rows
-            .collect::<Result<Vec<_>>>()?
-            .into_iter()
-            .flatten()
-            .filter(|row| row.is_proved)
-            .collect())
+    /// The stored verdicts that may be used: those on one sum, or else all.
+    pub(crate) fn verdicts(&self, parts: Option<&str>) -> Result<Vec<VerdictRow>> {
+        let rows = self.databases.iter().map(|file| file.verdicts(&self.ruleset.name, parts));
+        let mut rows = rows.collect::<Result<Vec<_>>>()?.concat();
+        rows.retain(|row| row.is_proved);
+        Ok(rows)
+    }
+
+    /// Roughly how many verdicts are stored.
+    pub(crate) fn verdict_count(&self) -> Result<u64> {
+        let count = |file: &Catalogue| file.ask(|file| verdicts::count(file, &self.ruleset.name));
+        self.databases.iter().map(count).sum()
+    }
+
+    /// The tables of bands in the packs.
+    pub(crate) fn bands(&self) -> impl Iterator<Item = PackedBands> {
+        self.packs.iter().flat_map(|tables| tables.pack.bands(&self.ruleset.name))
+    }
+
+    /// Whether the files have every region of this size that fits a box with these sides.
+    pub(crate) fn has_box(&self, size: usize, short: usize, long: usize) -> bool {
+        self.is_complete(size)
+            || self.boxes.iter().any(|it| size <= it[0] && short <= it[1] && long <= it[2])
     }
 
     /// Adds one component to the statistics.
@@ -227,6 +252,18 @@ impl Tablebase {
 
     pub(crate) fn keep_verdict(&self, verdict: VerdictRow) -> Result<()> {
         self.keep(Row::Verdict(verdict))
+    }
+
+    /// Counts a request for a result in the catalogue that grows, with its cost if it was computed.
+    #[inline]
+    pub(crate) fn request(&self, requests: &Arc<Requests>, cost: u64) -> Result<()> {
+        if cost > 0 {
+            requests.cost.fetch_max(cost, Relaxed);
+        }
+        match requests.count.fetch_add(1, Relaxed) {
+            0 => self.keep(Row::Work(requests.clone())),
+            _ => Ok(()),
+        }
     }
 
     fn keep(&self, row: Row) -> Result<()> {

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use parking_lot::Mutex;
@@ -9,6 +11,7 @@ use parking_lot::Mutex;
 use super::identity::RulesetId;
 use super::regions::RegionRow;
 use super::sqlite::verdicts::VerdictRow;
+use super::sqlite::work::WorkRow;
 use super::sqlite::writer::Writer;
 use crate::error::Result;
 use crate::util::budget::with_grace;
@@ -16,19 +19,42 @@ use crate::util::fork;
 use crate::value::Values;
 
 /// Rows are written at once when this many wait.
-const BATCH: usize = 4096;
+const BATCH: usize = 32_768;
 /// No row waits longer than this, so a job that is killed loses little.
 const DELAY: Duration = Duration::from_secs(2);
 
 pub(super) enum Row {
     Region(RegionRow),
     Verdict(VerdictRow),
+    Work(Arc<Requests>),
+}
+
+/// The requests for one result that have not been written yet.
+pub(crate) struct Requests {
+    pub(super) shape: String,
+    pub(super) mover: &'static str,
+    pub(super) count: AtomicU64,
+    pub(super) cost: AtomicU64,
+}
+
+impl Requests {
+    /// No requests yet for a region's value, or with a `mover` for a verdict.
+    pub(crate) fn new(shape: String, mover: &'static str) -> Arc<Self> {
+        Arc::new(Self { shape, mover, count: 0.into(), cost: 0.into() })
+    }
+
+    fn take(&self) -> WorkRow {
+        let [requests, cost] = [&self.count, &self.cost].map(|it| it.swap(0, Relaxed) as i64);
+        WorkRow { shape: self.shape.clone(), mover: self.mover.into(), requests, cost }
+    }
 }
 
 struct Waiting {
     /// `None` once the buffer is closed.
     writer: Option<Writer>,
     rows: Vec<(RulesetId, Vec<Row>)>,
+    /// How many of the rows are values or verdicts.
+    results: usize,
     /// The fork generation in which a thread was started to write these rows after the delay.
     timer: Option<u32>,
 }
@@ -39,7 +65,12 @@ pub(super) struct WriteBuffer(Arc<Mutex<Waiting>>);
 impl WriteBuffer {
     pub(super) fn open(path: &Path, values: &Values) -> Result<Self> {
         let writer = Some(Writer::open(path, values)?);
-        Ok(Self(Arc::new(Mutex::new(Waiting { writer, rows: Vec::new(), timer: None }))))
+        Ok(Self(Arc::new(Mutex::new(Waiting {
+            writer,
+            rows: Vec::new(),
+            results: 0,
+            timer: None,
+        }))))
     }
 
     pub(super) fn push(&self, ruleset: &RulesetId, row: Row) -> Result<()> {
@@ -63,8 +94,10 @@ impl WriteBuffer {
             Some(at) => &mut waiting.rows[at].1,
             None => &mut waiting.rows.push_mut((ruleset.clone(), Vec::new())).1,
         };
-        rows.push(row);
-        if rows.len() >= BATCH { waiting.write() } else { Ok(()) }
+        // Requests wait for the timer, since each write of a common one would only begin another.
+        let is_result = !matches!(rows.push_mut(row), Row::Work(_));
+        waiting.results += usize::from(is_result);
+        if waiting.results >= BATCH { waiting.write() } else { Ok(()) }
     }
 
     pub(super) fn flush(&self) -> Result<()> {
@@ -97,11 +130,12 @@ impl Waiting {
                     rows.iter().try_for_each(|row| match row {
                         Row::Region(row) => batch.region(ruleset, row).map(drop),
                         Row::Verdict(row) => batch.verdict(ruleset, row),
+                        Row::Work(requests) => batch.add_work(ruleset, &requests.take()),
                     })
                 })
             })
         })?;
-        self.rows.clear();
+        (self.rows, self.results) = Default::default();
         Ok(())
     }
 }

@@ -96,6 +96,12 @@ impl Words {
 /// Numbers that start as zeros, of which only those that are touched cost anything.
 pub(crate) struct Numbers(Block);
 
+impl From<Block> for Numbers {
+    fn from(block: Block) -> Self {
+        Self(block)
+    }
+}
+
 impl Numbers {
     pub(crate) fn new(count: usize) -> Result<Self> {
         Block::on_small_pages(size_of::<u32>() * count.max(1)).map(Self)

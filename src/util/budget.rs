@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use parking_lot::{Mutex, RwLock};
 use rustc_hash::FxHashSet;
 
-use super::memory::{self, Meter};
+use super::memory::{self, Charge, Meter};
 use super::progress::{Progress, Silent};
 use crate::error::{ErrorKind, Result, fail};
 
@@ -328,6 +328,23 @@ pub(crate) fn attempt<T>(allowance: u64, work: impl FnOnce() -> Result<T>) -> Re
         Err(cause) if cause.kind() == ErrorKind::Limit && own < outer && steps() > own => Ok(None),
         done => done.map(Some),
     }
+}
+
+/// Runs `work` outside any [`attempt`], for work that serves far more than the attempt in hand.
+pub(crate) fn without_allowance<T>(work: impl FnOnce() -> T) -> T {
+    let (outer, before) = (ALLOWED.replace(u64::MAX), steps());
+    let done = work();
+    ALLOWED.set(outer);
+    STEPS.set(before);
+    done
+}
+
+/// Counts bytes against the memory limit of the current call, if they take under half of its room.
+pub(crate) fn reserve_memory(bytes: u64) -> Option<Charge> {
+    // SAFETY: as in `checkpoint`.
+    let budget = unsafe { CALL.get().budget.as_ref() }?;
+    let has_room = budget.memory_held() + 2 * bytes < budget.max_memory();
+    has_room.then(|| budget.meter.charge(bytes as usize))
 }
 
 fn has_grace() -> bool {

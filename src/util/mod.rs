@@ -37,3 +37,19 @@ pub(crate) fn mix_bits(word: u64) -> u64 {
     const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
     (word ^ (word >> 32)).wrapping_mul(ODD)
 }
+
+/// Runs `work` with the vector and bit instructions of recent processors, where those exist. Only
+/// what is inlined into `work` gains from them.
+#[inline(always)]
+pub(crate) fn vectorized<T>(work: impl FnOnce() -> T) -> T {
+    #[cfg(target_arch = "x86_64")]
+    if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi2") {
+        #[target_feature(enable = "avx2,bmi1,bmi2,popcnt,lzcnt")]
+        fn with_avx2<T>(work: impl FnOnce() -> T) -> T {
+            work()
+        }
+        // SAFETY: every processor with AVX2 and BMI2 has the other three extensions too.
+        return unsafe { with_avx2(work) };
+    }
+    work()
+}

@@ -44,3 +44,4 @@ pub(crate) use parse::statements;
 pub(crate) use pattern::fill;
 pub(crate) use records::{Id, IdList, IdTable};
 pub(crate) use thermal::check_tax;
+pub(crate) use thermograph::height;

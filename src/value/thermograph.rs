@@ -8,7 +8,7 @@ use super::records::Id;
 use crate::error::Result;
 
 /// A continuous line through corners, level after the last. Its slopes are 0 and one of ±1.
-fn height(line: &[Corner], tax: Dyadic) -> Result<Dyadic> {
+pub(crate) fn height(line: &[Corner], tax: Dyadic) -> Result<Dyadic> {
     let before = line.partition_point(|corner| corner.0 <= tax) - 1;
     let (from, start) = line[before];
     match line.get(before + 1).map(|next| next.1.cmp(&start)) {

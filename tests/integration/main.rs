@@ -31,3 +31,4 @@ mod solving;
 mod support;
 mod transfer;
 mod verdicts;
+mod work;

@@ -1,200 +1,265 @@
-//! Bounds on a Domineering board from the exact values of its bands.
+//! Where the thermographs of bands come from.
 //!
-//! Cutting between two rows takes moves from Left alone, so a board is worth at least the sum of
-//! the bands that the cuts leave. Bands are few and small enough to evaluate. Their means add,
-//! and a sum's stops lie on either side of its mean, within its largest temperature.
+//! A short search takes them from the bands' exact values. Once the bands of one width have cost a
+//! search as much as a complete table would, that table is built, and later a deeper one. A
+//! catalogue may hold tables that are too large to build in passing.
 
-use std::hint::select_unpredictable;
-use std::num::NonZeroU32;
 use std::sync::OnceLock;
-use std::sync::atomic::AtomicU32;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicU8, AtomicU64};
 
-use smallvec::SmallVec;
+use parking_lot::Mutex;
 
-use super::position::{BitRows, Squares};
-use crate::error::Result;
-use crate::rules::Estimate;
-use crate::util::block::{Block, Numbers, Words};
-use crate::util::memory::Meter;
+use super::band_table::{BandTable, BoxIndex};
+use super::position::Squares;
+use crate::error::{Result, fail};
+use crate::rules::wall_list::WallList;
+use crate::rules::{KnownSum, StoredBands, Walls};
+use crate::util::budget::{reserve_memory, steps, without_allowance};
+use crate::util::memory::{Charge, Meter};
+use crate::util::mix_bits;
 use crate::util::table::WordTable;
 
-/// The most free squares in a band of two rows, of three, and of more. Larger bands cost more to
-/// evaluate than they save.
+/// The most free squares in a band of two rows, of three, and of more, if it needs an exact value.
+/// Larger bands cost more to evaluate than they save.
 const LARGEST: [u32; 3] = [26, 24, 12];
+/// The most squares of a table that a search builds for itself.
+const MAX_BUILT: u32 = 30;
 
-const RECENT_BITS: u32 = 16;
+/// A complete table of one box.
+enum Table {
+    Built(Box<BandTable>, #[expect(dead_code, reason = "it is held for its drop")] Charge),
+    Stored(BoxIndex, Box<dyn StoredBands>),
+}
 
-/// Gives a band's mean and temperature.
-type Appraise<'a> = &'a dyn Fn(&Squares) -> Result<Estimate>;
-
-/// A band's mean and temperature are kept in 32 bits, of which the lowest is set.
 pub(crate) struct Bands {
-    /// For each width, by the band's squares themselves, if they are few enough.
-    narrow: [OnceLock<Numbers>; 12],
-    /// The others, by their width and squares.
-    wide: WordTable,
-    /// The latest of those that are 9 or 10 wide, each above its 32 bits. It stays in the cache.
-    recent: OnceLock<Words>,
+    /// The tables, each at the [`slot`] of its box.
+    tables: Box<[OnceLock<Table>; 256]>,
+    /// For each width of board, the slot of the deepest table that is wide enough, or else 0.
+    deepest: [AtomicU8; 65],
+    /// For each width, the steps that its bands have cost since a table was last built for it.
+    costs: [AtomicU64; 65],
+    builder: Mutex<()>,
+    /// The thermographs of the bands that came from exact values.
+    walls: OnceLock<WallList>,
+    /// The number of each exact band in that list, under its width and its squares.
+    exact: WordTable,
+}
+
+fn slot(rows: u32, columns: u32) -> u8 {
+    ((rows - 1) << 5 | columns) as u8
+}
+
+fn rows_of(slot: u8) -> u32 {
+    u32::from(slot >> 5) + 1
 }
 
 impl Default for Bands {
     fn default() -> Self {
         Self {
-            narrow: Default::default(),
-            recent: OnceLock::new(),
-            wide: WordTable::new(&Meter::default()),
+            tables: Box::new(std::array::from_fn(|_| OnceLock::new())),
+            deepest: std::array::from_fn(|_| 0.into()),
+            costs: std::array::from_fn(|_| 0.into()),
+            builder: Mutex::new(()),
+            walls: OnceLock::new(),
+            exact: WordTable::new(&Meter::default()),
         }
     }
 }
 
-/// The most rows in a band of this width, and how many of them can index a table.
-#[inline(always)]
-fn depths(width: u32) -> (usize, usize) {
-    match width {
-        0..=5 => [(8, 8), (8, 8), (8, 8), (5, 5), (4, 4), (3, 3)][width as usize],
-        6..=8 => (3, 3),
-        9..=11 => (3, 2),
-        _ => (3.min(64 / width as usize), 0),
+/// Gives the thermographs of the bands of one board. A band has its first row in its lowest bits.
+pub(super) trait BandSource {
+    /// The most rows in a band, and the bits that each row takes.
+    fn dimensions(&self) -> (usize, u32);
+    /// `None` if a band of several rows is too large for this source.
+    fn walls(&self, band: u64, rows: usize) -> Result<Option<Walls>>;
+    /// Starts fetching the memory that [`walls`](Self::walls) will read.
+    fn prefetch(&self, band: u64);
+}
+
+impl BandSource for BandTable {
+    #[inline(always)]
+    fn dimensions(&self) -> (usize, u32) {
+        (self.index.rows as usize, self.index.columns)
+    }
+
+    #[inline(always)]
+    fn walls(&self, band: u64, _: usize) -> Result<Option<Walls>> {
+        Ok(Some(*self.get(band)))
+    }
+
+    #[inline(always)]
+    fn prefetch(&self, band: u64) {
+        BandTable::prefetch(self, band);
     }
 }
 
-/// `rows` has the last in its lowest bits.
-#[inline(never)]
-fn evaluate(rows: u64, width: u32, appraise: Appraise<'_>) -> Result<NonZeroU32> {
-    let count = rows.checked_ilog2().unwrap_or(0) / width + 1;
-    let lines = (0..count).map(|row| rows >> (row * width) << (64 - width));
-    let Estimate { mean, temperature } =
-        appraise(&Squares::from_lines(count as usize, width as usize, lines))?;
-    // A band holds at most 32 moves, so both fit.
-    Ok(NonZeroU32::MIN | (mean << 16 | temperature << 1) as u32)
+/// The source of bands for which there is no table in memory.
+pub(super) struct SlowSource<'a> {
+    bands: &'a Bands,
+    list: &'a WallList,
+    stored: Option<(&'a BoxIndex, &'a dyn StoredBands)>,
+    dimensions: (usize, u32),
+    /// The most free squares in an exact band.
+    largest: [u32; 3],
+    rest: &'a dyn KnownSum<Squares>,
+}
+
+pub(super) enum Source<'a> {
+    Table(&'a BandTable),
+    Slow(SlowSource<'a>),
+}
+
+/// The most rows in a band of this width whose exact value is computed.
+fn exact_depth(width: u32) -> usize {
+    match width {
+        0..=4 => 4,
+        _ => 3.min(64 / width as usize),
+    }
+}
+
+/// The most free squares in such a band, by its rows less 2. In a region of this size a band is
+/// not much more than half, or its value would be the very work that it is to spare.
+pub(super) fn exact_sizes(size: usize) -> [u32; 3] {
+    LARGEST.map(|most| most.min((size as u32 * 3 / 5).max(18)))
+}
+
+/// The position of a band.
+pub(super) fn band_position(band: u64, rows: usize, width: u32) -> Squares {
+    let lines = (0..rows as u32).map(|row| band >> (row * width) << (64 - width));
+    Squares::from_lines(rows, width as usize, lines)
+}
+
+impl BandSource for SlowSource<'_> {
+    #[inline(always)]
+    fn dimensions(&self) -> (usize, u32) {
+        self.dimensions
+    }
+
+    #[inline(always)]
+    fn walls(&self, band: u64, rows: usize) -> Result<Option<Walls>> {
+        if let Some((index, stored)) = self.stored {
+            return stored.walls(index.number(band) as u64).map(Some);
+        }
+        if rows > 1 && band.count_ones() > self.largest[rows.min(4) - 2] {
+            return Ok(None);
+        }
+        let key = u128::from(self.dimensions.1) << 64 | u128::from(band);
+        let number = self
+            .bands
+            .exact
+            .get(key)
+            .map_or_else(|| self.evaluate(key, rows), |it| Ok(it.get()))?;
+        Ok(Some(*self.list.get(number)))
+    }
+
+    #[inline(always)]
+    fn prefetch(&self, band: u64) {
+        match self.stored {
+            Some((index, stored)) => stored.prefetch(index.number(band) as u64),
+            None => {
+                self.bands.exact.prefetch(u128::from(self.dimensions.1) << 64 | u128::from(band))
+            }
+        }
+    }
+}
+
+impl SlowSource<'_> {
+    #[inline(never)]
+    fn evaluate(&self, key: u128, rows: usize) -> Result<u32> {
+        let (width, before) = (self.dimensions.1, steps());
+        let number =
+            self.list.number(&self.rest.walls_of(&band_position(key as u64, rows, width))?)?;
+        self.bands.costs[width as usize].fetch_add(steps() - before + 32, Relaxed);
+        Ok(self.bands.exact.get_or_insert(key, || Ok(number))?.get())
+    }
 }
 
 impl Bands {
-    #[inline(always)]
-    fn narrow(&self, width: u32) -> Result<&[AtomicU32]> {
-        let Some(place) = self.narrow.get(width as usize) else { return Ok(&[]) };
-        match place.get() {
-            Some(table) => Ok(table),
-            None => Numbers::new(1 << (width as usize * depths(width).1))
-                .map(|table| &**place.get_or_init(|| table)),
+    pub(crate) fn add(&self, stored: Box<dyn StoredBands>) -> Result<()> {
+        let (rows, columns, entries) = stored.size();
+        if !BoxIndex::takes(rows, columns) || entries != BoxIndex::count(rows, columns) {
+            fail!(Damaged, "a catalogue's table of bands does not have the size of its box");
         }
+        self.install(rows, columns, Table::Stored(BoxIndex::new(rows, columns), stored));
+        Ok(())
     }
 
-    #[inline(always)]
-    fn band(
-        &self,
-        table: &[AtomicU32],
-        rows: u64,
-        width: u32,
-        appraise: Appraise<'_>,
-    ) -> Result<(i32, i32)> {
-        let packed = match table.get(rows as usize).map(|place| (place, place.load(Relaxed))) {
-            Some((place, 0)) => evaluate(rows, width, appraise)
-                .inspect(|packed| place.store(packed.get(), Relaxed))?
-                .get(),
-            Some((_, packed)) => packed,
-            None => self.wide_band(rows, width, appraise)?.get(),
-        };
-        Ok((packed as i32 >> 16, (packed as u16 >> 1).into()))
-    }
-
-    #[inline(always)]
-    fn wide_band(&self, rows: u64, width: u32, appraise: Appraise<'_>) -> Result<NonZeroU32> {
-        let tag = rows << 1 | u64::from(width & 1);
-        let recent = self.recent.get().filter(|_| matches!(width, 9 | 10));
-        let place = recent.map(|recent| {
-            &recent[(tag.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - RECENT_BITS)) as usize]
-        });
-        let word = place.map_or(0, |place| place.load(Relaxed));
-        if let Some(packed) = NonZeroU32::new(word as u32).filter(|_| word >> 32 == tag) {
-            return Ok(packed);
-        }
-        let packed = self.any_band(rows, width, appraise)?;
-        place.inspect(|place| place.store(tag << 32 | u64::from(packed.get()), Relaxed));
-        Ok(packed)
-    }
-
-    #[inline(never)]
-    fn any_band(&self, rows: u64, width: u32, appraise: Appraise<'_>) -> Result<NonZeroU32> {
-        let key = u128::from(width) << 64 | u128::from(rows);
-        if let Some(packed) = self.wide.get(key) {
-            return Ok(packed);
-        }
-        if self.recent.get().is_none() {
-            self.recent.set(Block::new(8 << RECENT_BITS)?.into()).ok();
-        }
-        evaluate(rows, width, appraise)
-            .and_then(|packed| self.wide.get_or_insert(key, || Ok(packed)))
-    }
-
-    /// The estimate from the best cuts. Any cuts would give a sound one.
-    #[inline]
-    pub(crate) fn estimate(
-        &self,
-        lines: &(u32, BitRows),
-        size: usize,
-        appraise: Appraise<'_>,
-    ) -> Result<Estimate> {
-        self.search(lines, size, appraise, |_, _| ())
-    }
-
-    /// The same, and it adds to `bands` those that the cuts leave.
-    pub(super) fn cut(
-        &self,
-        board: &(u32, BitRows),
-        size: usize,
-        appraise: Appraise<'_>,
-        bands: &mut SmallVec<[Squares; 8]>,
-    ) -> Result<Estimate> {
-        let (mut depths, (width, lines)) = ([1u8; 64], board);
-        let estimate =
-            self.search(board, size, appraise, |last, rows| depths[last] = rows as u8)?;
-        let mut lines = &lines[..];
-        while let Some(last) = lines.len().checked_sub(1) {
-            let band;
-            (lines, band) = lines.split_at(last + 1 - usize::from(depths[last]));
-            bands.push(Squares::from_lines(band.len(), *width as usize, band.iter().copied()));
-        }
-        Ok(estimate)
-    }
-
-    /// It tells `note` of each better band to end at a row: that row, and how many it has.
-    #[inline(always)]
-    fn search(
-        &self,
-        (width, lines): &(u32, BitRows),
-        size: usize,
-        appraise: Appraise<'_>,
-        mut note: impl FnMut(usize, usize),
-    ) -> Result<Estimate> {
-        let (width, table, depth) = (*width, self.narrow(*width)?, depths(*width).0);
-        // Nor is a band much more than half of a large region, or it would be the work that it is to spare.
-        let largest = LARGEST.map(|most| most.min((size as u32 * 3 / 5).max(18)));
-        let plus = |a: (i32, i32), b: (i32, i32)| (a.0.wrapping_add(b.0), a.1.max(b.1));
-        let merit =
-            |(mean, temperature): (i32, i32)| mean.wrapping_mul(12).wrapping_sub(temperature);
-        // The best for the rows before each, in a ring.
-        let (mut best, mut window) = ([(0, 0); 16], 0u64);
-        for (at, &line) in lines.iter().enumerate() {
-            window = window.wrapping_shl(width) | line >> (64 - width);
-            let mut top =
-                plus(best[at % 16], self.band(table, line >> (64 - width), width, appraise)?);
-            for more in 1..depth.min(at + 1) {
-                let (bits, most) = (width * (more as u32 + 1), largest[more.min(3) - 1]);
-                let rows = window & u64::MAX >> (64 - bits);
-                if bits > most && rows.count_ones() > most {
-                    break;
-                }
-                let cut = plus(best[(at - more) % 16], self.band(table, rows, width, appraise)?);
-                if merit(cut) >= merit(top) {
-                    note(at, more + 1);
-                }
-                top = select_unpredictable(merit(cut) >= merit(top), cut, top);
+    /// Makes a table the source of every width for which it is the deepest.
+    fn install(&self, rows: u32, columns: u32, table: Table) {
+        let is_built = matches!(table, Table::Built(..));
+        self.tables[usize::from(slot(rows, columns))].set(table).ok();
+        for (deepest, width) in self.deepest.iter().zip(0..=columns) {
+            let old = deepest.load(Relaxed);
+            let is_deeper = rows + u32::from(is_built) > rows_of(old);
+            if is_deeper && (width == columns || rows as usize >= exact_depth(width)) {
+                deepest.store(slot(rows, columns), Release);
             }
-            best[(at + 1) % 16] = top;
         }
-        let (mean, temperature) = best[lines.len() % 16];
-        Ok(Estimate { mean: mean.into(), temperature: temperature.into() })
+    }
+
+    /// Builds the table of a box, unless memory is short or another thread is building one.
+    #[cold]
+    pub(crate) fn build(&self, rows: u32, columns: u32) -> Result<()> {
+        let Some(_alone) = self.builder.try_lock() else { return Ok(()) };
+        self.costs[columns as usize].store(0, Relaxed);
+        if let Some(charge) = reserve_memory(5 * BoxIndex::count(rows, columns)) {
+            let table = without_allowance(|| BandTable::build(rows, columns, None))?;
+            self.install(rows, columns, Table::Built(table.into(), charge));
+        }
+        Ok(())
+    }
+
+    /// Counts so many steps of search against a width, and builds its next table if that is due.
+    #[inline]
+    pub(super) fn charge(&self, width: u32, work: u64) -> Result<()> {
+        // Counting one call in 16 keeps the threads off each other's cache lines.
+        if !mix_bits(steps()).is_multiple_of(16) {
+            return Ok(());
+        }
+        let rows = match self.deepest[width as usize].load(Relaxed) {
+            0 if width <= 10 => exact_depth(width) as u32,
+            0 => 2,
+            slot => rows_of(slot) + 1,
+        };
+        if rows * width > MAX_BUILT || rows > 5 || width < 2 {
+            return Ok(());
+        }
+        // An entry takes about four steps. The count covers about a tenth of a search's work, so a table
+        // is built when the search has taken about twice as long as that will.
+        let cost = self.costs[width as usize].fetch_add(16 * work, Relaxed);
+        if cost > BoxIndex::count(rows, width) + 20_000 { self.build(rows, width) } else { Ok(()) }
+    }
+
+    /// The best source of bands for a region of this width and size.
+    #[inline(always)]
+    pub(super) fn source<'a>(
+        &'a self,
+        width: u32,
+        size: usize,
+        rest: &'a dyn KnownSum<Squares>,
+    ) -> Result<Source<'a>> {
+        let slot = self.deepest[width as usize].load(Acquire);
+        let (stored, dimensions) = match self.tables[usize::from(slot)].get() {
+            Some(Table::Built(table, _)) => return Ok(Source::Table(table)),
+            Some(Table::Stored(index, stored)) => {
+                (Some((index, &**stored)), (index.rows as usize, index.columns))
+            }
+            None => (None, (exact_depth(width), width)),
+        };
+        let list = match self.walls.get() {
+            Some(list) => list,
+            None => {
+                WallList::new(1 << 22, &Meter::default()).map(|it| self.walls.get_or_init(|| it))?
+            }
+        };
+        Ok(Source::Slow(SlowSource {
+            bands: self,
+            list,
+            stored,
+            dimensions,
+            largest: exact_sizes(size),
+            rest,
+        }))
     }
 }

@@ -3,10 +3,12 @@
 //! Mirror flips keep a region's value and transposing negates it.
 
 mod areas;
-pub(crate) mod bands;
-mod bounds;
+pub(crate) mod band_table;
+mod bands;
+pub(crate) mod bounds;
 mod bridges;
 mod cram;
+mod cuts;
 mod history;
 mod position;
 pub(crate) mod reserve;

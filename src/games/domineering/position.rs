@@ -3,6 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
+use smallvec::SmallVec;
+
 use super::areas;
 use super::reserve::Reserve;
 use crate::error::{Error, Result};
@@ -11,6 +13,7 @@ use crate::rules::grid::bitboard::{Bitboard, Bits};
 use crate::rules::grid::board::{BLOCKED, Board, FREE, ORTHOGONAL};
 use crate::rules::grid::strip::Strip;
 use crate::rules::grid::tile::Tile;
+use crate::rules::grid::wide::Wide;
 use crate::rules::until_error;
 
 /// Always the first variant that the board's dimensions fit, so that equal boards are equal.
@@ -22,7 +25,7 @@ pub(crate) enum Squares {
 }
 
 /// The rows of a board, each with its first column in the highest bit.
-pub(crate) type BitRows = smallvec::SmallVec<[u64; 12]>;
+pub(crate) type BitRows = SmallVec<[u64; 12]>;
 
 /// Evaluates `fast` for either kind of bitboard, and `general` for a board that fits neither.
 macro_rules! by_size {
@@ -34,6 +37,18 @@ macro_rules! by_size {
         }
     };
 }
+
+/// Evaluates `body` with a position as a bitboard of up to 256 bits. `None` if it fits none.
+macro_rules! with_bitboard {
+    ($position:expr, $bitboard:ident => $body:expr) => {
+        match $position {
+            &Squares::Tile($bitboard) => Some($body),
+            &Squares::Strip($bitboard) => Some($body),
+            Squares::Board(board) => Squares::wide(board).map(|$bitboard| $body),
+        }
+    };
+}
+pub(super) use with_bitboard;
 
 /// A bitboard that can become a position.
 pub(super) trait Fitted: Bitboard {
@@ -73,7 +88,32 @@ impl Fitted for Strip {
     }
 }
 
+impl Fitted for Wide {
+    fn position(self) -> Squares {
+        Squares::from_board(Board::from_bits(self))
+    }
+
+    fn part(self, bits: Self::Bits) -> Squares {
+        let (rows, columns) = self.dimensions();
+        let lines = SmallVec::<[u64; 32]>::from_iter(self.with(bits).lines());
+        let used = lines.iter().fold(0, |used, line| used | line);
+        let top = lines.iter().position(|&line| line != 0).unwrap_or(0);
+        let end = lines.iter().rposition(|&line| line != 0).map_or(rows, |last| last + 1);
+        let (first, width) =
+            (used.leading_zeros(), 64 - used.leading_zeros() - used.trailing_zeros());
+        Squares::from_lines(
+            end - top,
+            columns.min(width as usize),
+            lines[top..end].iter().map(|line| line << first),
+        )
+    }
+}
+
 impl Squares {
+    pub(super) fn wide(board: &Board) -> Option<Wide> {
+        Wide::fits(board.rows(), board.columns()).then(|| board.to_bits())
+    }
+
     pub(crate) fn from_board(board: Board) -> Self {
         if Tile::fits(board.rows(), board.columns()) {
             board.to_bits::<Tile>().position()
@@ -105,7 +145,7 @@ impl Squares {
         by_size!(self, bitboard => Board::from_bits(bitboard), board => (**board).clone())
     }
 
-    fn dimensions(&self) -> (usize, usize) {
+    pub(super) fn dimensions(&self) -> (usize, usize) {
         by_size!(self, bitboard => bitboard.dimensions(), board => (board.rows(), board.columns()))
     }
 
@@ -156,16 +196,8 @@ impl Squares {
     #[inline(always)]
     pub(crate) fn components(&self, visit: &mut impl FnMut(Self) -> Result<()>) -> Result<()> {
         by_size!(self,
-            bitboard => {
-                let mut rest = bitboard.bits() & bitboard.around(bitboard.bits());
-                while rest != 0 {
-                    let component = bitboard.flood(rest.last(), rest);
-                    rest ^= component;
-                    visit(bitboard.part(component))?;
-                }
-                Ok(())
-            },
-            board => {
+            bitboard => split(bitboard, visit),
+            board => if let Some(wide) = Self::wide(board) { split(wide, visit) } else {
                 let visit = |part: Board| if part.squares.len() > 1 { visit(Self::from_board(part)) } else { Ok(()) };
                 until_error(visit, |visit| board.parts(ORTHOGONAL, &[FREE], BLOCKED, visit))
             }
@@ -231,7 +263,7 @@ impl Squares {
 
     #[inline]
     pub(crate) fn reserve(&self, player: Player) -> Option<Reserve> {
-        by_size!(self, bitboard => Some(areas::reserve(bitboard, player == Player::Left)), _board => None)
+        with_bitboard!(self, bitboard => areas::reserve(bitboard, player == Player::Left))
     }
 
     /// The position's width and rows, once it is turned so that `player` plays vertically.
@@ -248,7 +280,7 @@ impl Squares {
                 BitRows::from_buf_and_len(lines, rows)
             }
             Squares::Strip(strip) => strip.lines(strip.bits()).collect(),
-            Squares::Board(_) => return None,
+            Squares::Board(board) => Self::wide(board)?.lines().collect(),
         };
         Some((columns as u32, lines))
     }
@@ -260,11 +292,21 @@ impl Squares {
         visit: &mut impl FnMut(Self) -> Result<()>,
     ) -> Result<()> {
         let vertical = player == Player::Left;
-        by_size!(self,
-            bitboard => place(bitboard, areas::sensible(bitboard, vertical), vertical, visit),
-            _board => self.moves(player, visit)
-        )
+        with_bitboard!(self, bitboard => place(bitboard, areas::sensible(bitboard, vertical), vertical, visit))
+            .unwrap_or_else(|| self.moves(player, visit))
     }
+}
+
+/// Passes `visit` each connected set of two or more free squares.
+#[inline(always)]
+fn split<B: Fitted>(board: B, visit: &mut impl FnMut(Squares) -> Result<()>) -> Result<()> {
+    let mut rest = board.bits() & board.around(board.bits());
+    while rest != Bits::NONE {
+        let component = board.flood(rest.last(), rest);
+        rest = rest ^ component;
+        visit(board.part(component))?;
+    }
+    Ok(())
 }
 
 /// Passes `visit` the position after a domino is placed on each of these first squares.

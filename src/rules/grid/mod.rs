@@ -5,3 +5,4 @@ pub(crate) mod board;
 pub(crate) mod polyomino;
 pub(crate) mod strip;
 pub(crate) mod tile;
+pub(crate) mod wide;

@@ -6,6 +6,7 @@ use std::fs::File;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use super::bands::BandBox;
 use super::blocks::{BLOCK, HEADER, read_at};
 use super::fuse::Keyless;
 use super::keyed::{ByteRuns, Keyed};
@@ -41,6 +42,8 @@ pub(super) struct Section {
     pub(super) samples: Vec<Sample>,
     pub(super) finished: BTreeSet<Finished>,
     pub(super) sizes: BTreeMap<u32, SizeTables>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) bands: Vec<BandBox>,
 }
 
 /// The regions of one size.
@@ -121,6 +124,7 @@ impl Index {
         if !fits(index.forms.at, index.forms.length())
             || index.forms.count >> 31 > 0
             || !strata.all(is_sound)
+            || !index.rulesets.iter().flat_map(|it| &it.bands).all(|it| fits(it.at, it.length()))
         {
             return Err(damaged("a table lies outside the file"));
         }
@@ -140,6 +144,12 @@ impl Index {
         for section in &self.rulesets {
             section.sizes.values().for_each(|tables| sum.add(tables.sum, 1));
             let (name, reach) = (&section.name, section.reach());
+            claims.extend(
+                section
+                    .bands
+                    .iter()
+                    .map(|it| json!(["bands", name, it.rows, it.columns]).to_string()),
+            );
             claims.extend((reach > 0).then(|| json!(["reach", name, reach]).to_string()));
             claims.extend(
                 section

@@ -1,5 +1,6 @@
 //! The packed catalogue: values alone, read-only.
 
+mod bands;
 mod bits;
 mod blocks;
 mod fuse;
@@ -10,6 +11,7 @@ mod reader;
 mod tests;
 mod writer;
 
+pub(crate) use bands::PackedBands;
 pub(crate) use index::Finished;
 pub(crate) use reader::{Pack, Tables};
 pub(crate) use writer::{PackWriter, SizeWriter};

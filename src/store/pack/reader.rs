@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
+use super::bands::PackedBands;
 use super::blocks::Blocks;
 use super::fuse::Keyless;
 use super::index::{Finished, Index, Section};
@@ -25,7 +26,7 @@ use crate::util::with_stack;
 use crate::value::{Id, IdList, Values};
 
 pub(crate) struct Pack {
-    pub(super) blocks: Blocks,
+    pub(super) blocks: Arc<Blocks>,
     pub(super) index: Index,
     /// The forms already read, for the arena that asked last.
     games: Mutex<Option<(u32, Arc<IdList>)>>,
@@ -35,7 +36,7 @@ impl Pack {
     pub(crate) fn open(name: &Path, file: File, budget: &Budget) -> Result<Arc<Self>> {
         let (index, body) = in_file(name, Index::read(&file))?;
         let blocks = Blocks::new((name, file), body, index.checksums.is_some(), budget)?;
-        Ok(Arc::new(Self { blocks, index, games: None.into() }))
+        Ok(Arc::new(Self { blocks: blocks.into(), index, games: None.into() }))
     }
 
     /// Whether the file is a pack that `ship` wrote, and so one that is quick to make again.
@@ -70,6 +71,12 @@ impl Pack {
 
     pub(crate) fn finished(&self, ruleset: &str) -> Vec<Finished> {
         self.section(ruleset).into_iter().flat_map(|section| section.finished.clone()).collect()
+    }
+
+    /// A ruleset's tables of bands.
+    pub(crate) fn bands(&self, ruleset: &str) -> impl Iterator<Item = PackedBands> {
+        let boxes = self.section(ruleset).into_iter().flat_map(|section| &section.bands);
+        boxes.map(|&layout| PackedBands { layout, blocks: self.blocks.clone() })
     }
 
     /// Each size at which a ruleset has regions, and how many.
@@ -150,8 +157,16 @@ impl Pack {
         let count = |count: u64| Cell::Integer(count.min(i64::MAX as u64) as i64);
         let strata = self.index.rulesets.iter().flat_map(|section| section.sizes.values());
         let regions = strata.fold(0u64, |total, tables| total.saturating_add(tables.regions()));
-        let complete =
-            |section: &Section| format!("{} (complete to {})", section.name, section.reach());
+        let complete = |section: &Section| {
+            let bands =
+                section.bands.iter().map(|it| format!("; bands {}x{}", it.rows, it.columns));
+            format!(
+                "{} (complete to {}{})",
+                section.name,
+                section.reach(),
+                String::from_iter(bands)
+            )
+        };
         let rulesets = self.index.rulesets.iter().map(complete).reduce(|a, b| format!("{a}, {b}"));
         let mut cells = vec![
             count(1 + u64::from(self.index.checksums.is_some())),
@@ -171,7 +186,7 @@ impl Pack {
 
 /// One ruleset's part of a pack, ready to answer in one arena.
 pub(crate) struct Tables {
-    pack: Arc<Pack>,
+    pub(crate) pack: Arc<Pack>,
     values: Values,
     games: Arc<IdList>,
     section: Option<usize>,

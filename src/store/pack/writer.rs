@@ -9,9 +9,9 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::bands::{BandBox, PackedBands};
 use super::bits;
-use super::blocks::BodyHasher;
-use super::blocks::HEADER;
+use super::blocks::{Blocks, BodyHasher, HEADER};
 use super::fuse::{Keyless, Scrambled, scramble};
 use super::index::{Finished, Index, Section, SizeTables};
 use super::keyed::{ByteRuns, Keyed, bucket_of};
@@ -77,6 +77,15 @@ impl Body {
         self.file.write_all(bytes).map_err(|cause| Error::io(&self.target, cause))
     }
 
+    /// Copies bytes of another pack, and returns where they now start.
+    fn copy(&mut self, from: &Blocks, start: u64, length: Option<u64>) -> Result<u64> {
+        let (at, end) = (self.hasher.end(), start + length.unwrap_or(0));
+        for piece in (start..end).step_by(1 << 20) {
+            self.put(&from.gather(piece..end.min(piece + (1 << 20)), false)?)?;
+        }
+        Ok(at)
+    }
+
     /// Ends runs that began at `at`, given the offset of each.
     fn end_runs(&mut self, at: u64, mut offsets: Vec<u64>) -> Result<ByteRuns> {
         let runs = ByteRuns { at, count: offsets.len() as u64, bytes: self.hasher.end() - at };
@@ -118,7 +127,11 @@ impl PackWriter {
             for (g, number) in base.forms(&fresh.values)?.all()?.into_iter().zip(0..) {
                 fresh.number(g, &base.index.forms.get(&base.blocks, number)?)?;
             }
-            let bare = |section: &Section| Section { sizes: BTreeMap::new(), ..section.clone() };
+            let bare = |section: &Section| Section {
+                sizes: BTreeMap::new(),
+                bands: Vec::new(),
+                ..section.clone()
+            };
             fresh.index.rulesets = base.index.rulesets.iter().map(bare).collect();
             fresh.index.metadata = base.index.metadata.clone();
             // These describe a pack as it was shipped, which this one no longer is.
@@ -132,9 +145,9 @@ impl PackWriter {
         let section = match rulesets.iter().position(|section| section.name == identity.name) {
             Some(at) => &mut rulesets[at],
             None => {
-                let (samples, finished, sizes) = Default::default();
+                let (samples, finished, sizes, bands) = Default::default();
                 let (name, definition) = (identity.name.clone(), identity.definition.clone());
-                rulesets.push_mut(Section { name, definition, samples, finished, sizes })
+                rulesets.push_mut(Section { name, definition, samples, finished, sizes, bands })
             }
         };
         let checked = identity.check_against(section.definition.as_deref());
@@ -254,8 +267,52 @@ impl PackWriter {
         Ok(Keyed { regions, buckets: self.body.end_runs(at, offsets)? })
     }
 
+    /// Whether the new pack will have the table of bands of this many rows and columns.
+    pub(crate) fn has_bands(&self, ruleset: &str, size: (u32, u32)) -> bool {
+        let sections =
+            self.base.iter().flat_map(|base| &base.index.rulesets).chain(&self.index.rulesets);
+        let mut boxes = sections.filter(|section| section.name == ruleset).flat_map(|it| &it.bands);
+        boxes.any(|it| (it.rows, it.columns) == size)
+    }
+
+    /// Adds a table of bands: its distinct thermographs, and the place of each entry's among them.
+    pub(crate) fn add_bands(
+        &mut self,
+        identity: &RulesetId,
+        (rows, columns): (u32, u32),
+        thermographs: &[[u8; 64]],
+        mut entries: impl ExactSizeIterator<Item = u64>,
+    ) -> Result<()> {
+        // A thermograph then lies in one cache line.
+        self.body.put(&[0; 64][..self.body.hasher.end().wrapping_neg() as usize % 64])?;
+        let (at, count) = (self.body.hasher.end(), thermographs.len() as u64);
+        let layout =
+            BandBox { rows, columns, at, thermographs: count, entries: entries.len() as u64 };
+        self.body.put(thermographs.as_flattened())?;
+        // Each piece is a whole number of bytes, so only the last keeps its spare ones.
+        while entries.len() > 0 {
+            let piece = bits::write(entries.by_ref().take(1 << 20), layout.width());
+            self.body.put(&piece[..piece.len() - if entries.len() > 0 { 7 } else { 0 }])?;
+            self.values.arena().budget.check()?;
+        }
+        self.section(identity).map(|section| section.bands.push(layout))
+    }
+
+    /// Copies another pack's table of bands, unless this one has it.
+    pub(crate) fn copy_bands(&mut self, identity: &RulesetId, table: &PackedBands) -> Result<()> {
+        let layout = table.layout;
+        if self.has_bands(&identity.name, (layout.rows, layout.columns)) {
+            return Ok(());
+        }
+        let at = self.body.copy(&table.blocks, layout.at, layout.length())?;
+        self.section(identity).map(|section| section.bands.push(BandBox { at, ..layout }))
+    }
+
     /// Copies each size of the base pack that has not been replaced.
     fn copy_from_base(&mut self, base: &Pack) -> Result<()> {
+        for identity in base.identities() {
+            base.bands(&identity.name).try_for_each(|table| self.copy_bands(&identity, &table))?;
+        }
         for (old, new) in base.index.rulesets.iter().zip(&mut self.index.rulesets) {
             for (&size, tables) in &old.sizes {
                 let std::collections::btree_map::Entry::Vacant(place) = new.sizes.entry(size)
@@ -267,12 +324,7 @@ impl PackWriter {
                 let keyed =
                     keyed.as_mut().map(|table| (table.buckets.length(), &mut table.buckets.at));
                 for (length, at) in keyless.into_iter().chain(keyed) {
-                    let start = std::mem::replace(at, self.body.hasher.end());
-                    let end = start + length.unwrap_or(0);
-                    for piece in (start..end).step_by(1 << 20) {
-                        self.body
-                            .put(&base.blocks.gather(piece..end.min(piece + (1 << 20)), false)?)?;
-                    }
+                    *at = self.body.copy(&base.blocks, *at, length)?;
                 }
             }
         }

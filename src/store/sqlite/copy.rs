@@ -7,6 +7,7 @@ use super::samples::stored_identity;
 use super::sql::{Sql, damaged, each_row, select};
 use super::sweeps::{Games, Sighting, SweepPlan, plans, position_tally};
 use super::verdicts::verdicts;
+use super::work::work;
 use crate::error::Result;
 use crate::store::catalogue::Catalogue;
 use crate::store::regions::StoredRegion;
@@ -55,6 +56,9 @@ impl Catalogue {
                     verdicts(file, ruleset)?
                         .iter()
                         .try_for_each(|row| batch.verdict(target, row))?;
+                    work(file, ruleset, u32::MAX)?
+                        .iter()
+                        .try_for_each(|row| batch.merge_work(target, row))?;
                 }
                 let query = "SELECT scope, squares, shard, shards FROM finished
                     JOIN ruleset g ON g.id = finished.ruleset WHERE g.name = ? AND squares <= ?";

@@ -23,4 +23,5 @@ pub(super) mod sweeps;
 mod tables;
 pub(super) mod verdicts;
 pub(super) mod verify;
+pub(super) mod work;
 pub(super) mod writer;

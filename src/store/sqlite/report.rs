@@ -23,10 +23,11 @@ pub(crate) enum View {
     Days,
     Values,
     Temperatures,
+    Work,
 }
 
 impl View {
-    pub(crate) const NAMES: [(Self, &str); 9] = [
+    pub(crate) const NAMES: [(Self, &str); 10] = [
         (Self::Info, "info"),
         (Self::Sweeps, "sweeps"),
         (Self::Frequency, "frequency"),
@@ -36,6 +37,7 @@ impl View {
         (Self::Days, "days"),
         (Self::Values, "values"),
         (Self::Temperatures, "temperatures"),
+        (Self::Work, "work"),
     ];
 
     /// The query. Its parameters are the options of a [`Report`].
@@ -110,6 +112,13 @@ WHERE s.symmetry = :symmetry AND c.symmetry = :symmetry
   AND built_on = s.name AND entries = min(:entries, s.shapes)
 ORDER BY built_on, tested_on"
             }
+            Self::Work if format < 3 => {
+                "SELECT 0 AS rank, '' AS shape, '' AS mover, 0 AS requests, 0 AS cost, 0 AS work_saved LIMIT 0"
+            }
+            Self::Work => {
+                "SELECT rank, shape, mover, requests, cost, work_saved
+FROM work_order WHERE ruleset = :ruleset ORDER BY rank LIMIT :top"
+            }
             Self::Days => "SELECT day, born, born_by, realized FROM day_census ORDER BY day",
             Self::Values => {
                 "SELECT squares, shapes, distinct_values, highest_temperature, complete
@@ -152,7 +161,7 @@ impl Report {
     pub const ENTRIES: u32 = 119;
 
     /// The report of this name: one of `info`, `sweeps`, `frequency`, `size`, `cost`, `cross`,
-    /// `days`, `values` and `temperatures`, with the columns that the command line prints for it.
+    /// `days`, `values`, `temperatures` and `work`, with the columns that the command line prints for it.
     pub fn new(name: &str) -> Result<Self> {
         crate::util::words::choose("report", name, &View::NAMES).map(Self::of)
     }
@@ -192,7 +201,7 @@ impl Report {
         Self { symmetry, ..self }
     }
 
-    /// The most rows of `frequency`. By default, all.
+    /// The most rows of `frequency` or `work`. By default, all.
     #[must_use]
     pub fn top(self, rows: u32) -> Self {
         Self { top: Some(rows), ..self }

@@ -56,6 +56,21 @@ fn was_sound(name: &str, definition: Option<&str>) -> bool {
 
 /// A ruleset's verdicts, each with whether it matches its checksum.
 pub(super) fn unchecked(file: &Connection, ruleset: &str) -> Result<Vec<(VerdictRow, bool)>> {
+    read(file, ruleset, None)
+}
+
+/// How many verdicts a ruleset has, up to a million.
+pub(crate) fn count(file: &Connection, ruleset: &str) -> Result<u64> {
+    if schema::format_of(file)? < 2 {
+        return Ok(0);
+    }
+    let query =
+        "SELECT count(*) FROM (SELECT 1 FROM verdict JOIN ruleset g ON g.id = verdict.ruleset
+        WHERE g.name = ? LIMIT 1000000)";
+    Ok(select::<(i64,)>(file, query, [ruleset])?[0].0 as u64)
+}
+
+fn read(file: &Connection, ruleset: &str, parts: Option<&str>) -> Result<Vec<(VerdictRow, bool)>> {
     let columns = match schema::format_of(file)? {
         1 => return Ok(Vec::new()),
         2 if was_sound(ruleset, samples::definition(file, ruleset)?.as_deref()) => "1, NULL",
@@ -64,24 +79,34 @@ pub(super) fn unchecked(file: &Connection, ruleset: &str) -> Result<Vec<(Verdict
     };
     let query = format!(
         "SELECT parts, mover = 'left', wins, {columns} FROM verdict
-        JOIN ruleset g ON g.id = verdict.ruleset WHERE g.name = ?"
+        JOIN ruleset g ON g.id = verdict.ruleset WHERE g.name = ? AND {}",
+        if parts.is_some() { "parts = ?" } else { "? IS NULL" }
     );
     let checked = |(parts, left_moves, wins, is_proved, checksum): (_, _, _, _, Option<i32>)| {
         let row = VerdictRow { parts, left_moves, wins, is_proved };
         let is_intact = checksum.is_none_or(|checksum| checksum == row.checksum(ruleset));
         (row, is_intact)
     };
-    Ok(select(file, &query, [ruleset])?.into_iter().map(checked).collect())
+    Ok(select(file, &query, (ruleset, parts))?.into_iter().map(checked).collect())
 }
 
 pub(crate) fn verdicts(file: &Connection, ruleset: &str) -> Result<Vec<VerdictRow>> {
+    verdicts_on(file, ruleset, None)
+}
+
+/// A ruleset's verdicts on one sum, or else on all.
+pub(crate) fn verdicts_on(
+    file: &Connection,
+    ruleset: &str,
+    parts: Option<&str>,
+) -> Result<Vec<VerdictRow>> {
     let intact = |(row, is_intact): (VerdictRow, bool)| match is_intact {
         true => Ok(row),
         false => {
             Err(damaged(format_args!("the verdict on {} fails its checksum", quote(&row.parts))))
         }
     };
-    unchecked(file, ruleset)?.into_iter().map(intact).collect()
+    read(file, ruleset, parts)?.into_iter().map(intact).collect()
 }
 
 impl Batch<'_> {
