@@ -226,10 +226,12 @@ CREATE VIEW symmetry AS
 CREATE VIEW region_values AS
   -- Each region with its value. Its transpose, or its other colouring, is worth the negative.
   SELECT ruleset, shape, squares,
-    CASE WHEN has_rule_file OR shape NOT GLOB '*[^.#|xo]*'
+    CASE WHEN shape GLOB '*:*' THEN NULL
+         WHEN has_rule_file OR shape NOT GLOB '*[^.#|xo]*'
            THEN (length(shape) + 1) / instr(shape || '|', '|')
          WHEN ruleset = 'cutcake' THEN CAST(shape AS INTEGER) END AS "rows",
-    CASE WHEN has_rule_file OR shape NOT GLOB '*[^.#|xo]*' THEN instr(shape || '|', '|') - 1
+    CASE WHEN shape GLOB '*:*' THEN NULL
+         WHEN has_rule_file OR shape NOT GLOB '*[^.#|xo]*' THEN instr(shape || '|', '|') - 1
          WHEN ruleset = 'cutcake' THEN squares / CAST(shape AS INTEGER) END AS "columns",
     text AS value, outcome, class, temperature, mean, left_stop, right_stop, birthday,
     region_key AS key, value_id
@@ -253,7 +255,8 @@ CREATE VIEW region_values AS
 CREATE VIEW oriented_values AS
   -- region_values with a row for each shape up to flips: a region's transpose, or its other
   -- colouring, has its own row with the negative value, unless it is the same shape.
-  -- That row has the region's key, and no shape if the game is coded outside gamecat.
+  -- That row has the region's key, and no shape if its board wraps or the game is coded outside
+  -- gamecat.
   SELECT ruleset, shape, squares,
     iif(is_transposed, "columns", "rows") AS "rows",
     iif(is_transposed, "rows", "columns") AS "columns",
@@ -297,7 +300,8 @@ CREATE VIEW oriented_values AS
         SELECT g.id,
           CASE WHEN m.value GLOB 'name = *# negated by *' THEN 1 << substr(m.value, -17, 1)
             WHEN m.value GLOB 'name = *' THEN 0 WHEN g.name = 'domineering' THEN 240
-            WHEN g.name IN ('amazons', 'clobber', 'konane', 'nogo') THEN 255 END AS ways,
+            WHEN g.name IN ('amazons', 'clobber', 'konane', 'nogo', 'toppling-dominoes')
+              THEN 255 END AS ways,
           iif(m.value GLOB 'name = *', substr(m.value, -3, 1), 'x') AS one,
           iif(m.value GLOB 'name = *', substr(m.value, -2, 1), 'o') AS other
         FROM ruleset g LEFT JOIN metadata m ON m.name = 'rules ' || g.name

@@ -9,6 +9,7 @@
 
 mod explorer;
 mod files;
+mod games;
 mod packs;
 mod solver;
 #[path = "../support/mod.rs"]
@@ -17,7 +18,7 @@ mod timing;
 mod values;
 
 const WORDS: &str =
-    "boards solver sums savings orders packs explorer sweeps probes shards enumerate";
+    "boards games solver sums savings orders packs explorer sweeps probes shards enumerate";
 
 fn main() -> gamecat::Result<()> {
     let given = support::arguments();
@@ -32,6 +33,7 @@ fn main() -> gamecat::Result<()> {
         });
         match word {
             "boards" => values::boards(folder),
+            "games" => games::slides().map(|()| games::theorems(folder))?,
             "solver" => solver::boards(folder),
             "sums" => solver::sums(folder),
             "savings" => solver::savings(folder),

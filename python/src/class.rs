@@ -152,6 +152,11 @@ impl Rules for Class {
     }
 
     fn oriented(&self, component: &Spelled) -> Result<Spelled> {
+        if let Some(normal) =
+            self.ask("normal_form", &component.0, None)?.and_then(|mut only| only.pop())
+        {
+            return Ok(normal);
+        }
         let images = self.ask("images", &component.0, None)?.into_iter().flatten();
         Ok(images.fold(component.clone(), Ord::min))
     }

@@ -2,6 +2,7 @@
 
 import importlib
 import os
+import runpy
 import sys
 from typing import Any
 
@@ -27,6 +28,18 @@ def describe(ruleset: Any) -> tuple[str, str]:
     return name, "a Python class"
 
 
+def load_class(path: str) -> type:
+    """The ruleset of a script: its one class that has moves and that no other of them extends."""
+    sys.path.insert(0, os.path.dirname(os.path.abspath(path)))
+    found = runpy.run_path(path, run_name="gamecat_ruleset").values()
+    own = {it for it in found if isinstance(it, type) and it.__module__ == "gamecat_ruleset"}
+    games = {it for it in own if hasattr(it, "moves")}
+    games -= {base for it in games for base in it.__mro__[1:]}
+    if len(games) != 1:
+        raise ValueError(f"{path} must define one class with a method moves, not {len(games)}")
+    return games.pop()
+
+
 def spell(ruleset: Any, position: Any) -> Spelled:
     made = ruleset(position) if isinstance(position, str) else position
     return str(made), made.size()
@@ -37,7 +50,7 @@ def ask(ruleset: Any, method: str, text: str, player: str | None) -> list[Spelle
         return None
     call = getattr(ruleset(text), method)
     found = call(player) if player else call()
-    if method == "negative":
+    if method in ("negative", "normal_form"):
         found = [] if found is None else [found]
     return [spell(ruleset, position) for position in found]
 

@@ -1,5 +1,6 @@
 //! The Python module `gamecat`: the crate's types under Python's conventions.
 
+mod boards;
 mod calls;
 mod catalogue;
 mod class;
@@ -147,7 +148,7 @@ fn main(py: Python<'_>) -> PyResult<u8> {
     let signal = py.import("signal")?;
     signal.call_method1("signal", (signal.getattr("SIGINT")?, signal.getattr("SIG_DFL")?))?;
     let arguments = py.import("sys")?.getattr("argv")?.extract()?;
-    Ok(py.detach(|| gamecat::run_with_arguments(arguments)))
+    Ok(py.detach(|| gamecat::run_with_arguments(arguments, &rulesets::from_script)))
 }
 
 /// Exact values of combinatorial games, and catalogues of them in one SQLite file.
@@ -172,6 +173,13 @@ mod module {
         super::calls::helper(module.py(), "is_worker")?;
         // Python's `sqlite3` module is a second copy of SQLite.
         gamecat::Catalogue::allow_another_sqlite();
+        let bases = pyo3::ffi::c_str!(include_str!("bases.py"));
+        let bases =
+            PyModule::from_code(module.py(), bases, c"gamecat/bases.py", c"gamecat._bases")?;
+        super::boards::add_to(&bases)?;
+        for name in ["Graph", "Grid"] {
+            module.add(name, bases.getattr(name)?)?;
+        }
         let rational = module.py().import("numbers")?.getattr("Rational")?;
         rational.call_method1("register", (module.py().get_type::<Number>(),)).map(drop)
     }

@@ -92,3 +92,12 @@ impl Text {
         ENGINE.named_position(&self.text(rules)?, rules)
     }
 }
+
+/// The game of the one class in a Python file. `None` if the name is not that of such a file.
+pub(crate) fn from_script(name: &str) -> Result<Option<Ruleset>> {
+    let load = |py: Python<'_>| {
+        let class = helper(py, "load_class")?.call1((name,))?;
+        Ok(Ruleset::light(Class::new(class.cast()?)?))
+    };
+    name.to_lowercase().ends_with(".py").then(|| Python::attach(load).map_err(carried)).transpose()
+}

@@ -6,6 +6,7 @@ use serde_json::json;
 use crate::engine::{Engine, Position, Ruleset};
 use crate::error::{Result, fail};
 use crate::rules::Player;
+use crate::rules::grid::board::Wrap;
 use crate::util::with_stack;
 use crate::value::Id;
 
@@ -28,7 +29,13 @@ pub fn certificate(
     emit: &mut dyn FnMut(&str) -> Result<()>,
 ) -> Result<()> {
     let rules = position.rules();
+    if Wrap::split(&position.to_string()).0 != Wrap::Flat {
+        fail!(Input, "certificates are for flat boards");
+    }
     match rules.identity().rule_file() {
+        Some(text) if text.contains(" @ ") => {
+            fail!(Input, "certificates are for rules without repeats, or ? on a diagonal")
+        }
         Some(text) => {
             let impartial = rules.is(&rules.impartial());
             emit(&json!({ "rules": text, "impartial": impartial }).to_string())?;

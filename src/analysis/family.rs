@@ -41,10 +41,22 @@ impl Family {
             fail!(Input, "a family has 1 to {MAX_MEMBERS} members, which {from} to {to} is not");
         }
         let family = Self { rules: rules.clone(), pattern: pattern.trim().into(), range, step: 1 };
-        if family.text(from)? == family.pattern {
+        if Self::has_m(pattern) {
+            fail!(Input, "{} has an {{m}}, which must be given a number first", quote(pattern));
+        } else if family.text(from)? == family.pattern {
             fail!(Input, "{} has no {{n}}, nor a term such as {{2n+1}}", quote(pattern));
         }
         family.text(to).map(|_| family)
+    }
+
+    /// Whether a pattern has a second parameter, as `{m}x{n}` has.
+    pub fn has_m(pattern: &str) -> bool {
+        fill(pattern, 'm', 0).map_or(true, |filled| filled != pattern)
+    }
+
+    /// One row of a table in two parameters: the family in n of a pattern such as `{m}x{n}`.
+    pub fn row(rules: &Ruleset, pattern: &str, m: i64, range: RangeInclusive<i64>) -> Result<Self> {
+        Self::new(rules, &fill(pattern, 'm', m)?, range)
     }
 
     /// Takes only every so many numbers, from the first.
@@ -60,7 +72,7 @@ impl Family {
 
     /// The text of a member. Braces that hold anything but a term in n stay as they are.
     pub fn text(&self, n: i64) -> Result<String> {
-        fill(&self.pattern, n)
+        fill(&self.pattern, 'n', n)
     }
 
     /// Reads a member, and computes nothing.

@@ -2,6 +2,7 @@
 
 use super::family::Family;
 use crate::error::{Result, fail};
+use crate::games::heaps::HeapGame;
 use crate::util::rows::Cell;
 use crate::util::words::quote;
 use crate::value::{Arena, Dyadic, Id, Values};
@@ -174,17 +175,11 @@ impl Series {
         Ok(Some(Period { period, preperiod, saltus: arena.listed(&[saltus])?, is_proved }))
     }
 
-    /// The heap up to which a period of the values must be seen to hold for ever. For an octal game
-    /// that is the theorem of Guy and Smith. In a subtraction game a value follows from the last few.
+    /// The heap up to which a period must be seen to hold for ever. Where a move leaves at most one
+    /// heap, its outcome follows from the last few outcomes, as its value does from their values.
     fn needed(&self, period: i64, start: i64) -> Option<i64> {
-        let name = self.family.heaps().filter(|_| self.column == "value")?;
-        match name.split_once(':')? {
-            ("octal", code) => {
-                Some(2 * start + 2 * period + code.split_once('.')?.1.len() as i64 - 1)
-            }
-            (_, sets) => {
-                Some(start + period + sets.split([',', '/']).flat_map(str::parse::<i64>).max()? - 1)
-            }
-        }
+        let (heaps, taken) = HeapGame::named(&self.family.heaps()?)?.ok()?.window()?;
+        let is_provable = self.column == "value" || (self.column == "outcome" && heaps == 1);
+        is_provable.then(|| i64::from(heaps) * (start + period) + i64::from(taken) - 1)
     }
 }

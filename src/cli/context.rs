@@ -221,10 +221,15 @@ impl Context {
     pub(super) fn find_rules(&mut self, paths: &[impl AsRef<Path>]) {
         let Some(name) = &self.named_ruleset else { return };
         if let Ok(rules) = self.engine.rules_among(name, paths) {
-            self.named_ruleset = Some(rules.name().into());
-            let engine = self.engine.renewed(self.engine.values());
-            self.engine = std::mem::replace(&mut self.engine, engine).with_rules(rules);
+            self.play_by(rules);
         }
+    }
+
+    /// Makes these the rules that `--ruleset` stands for.
+    pub(super) fn play_by(&mut self, rules: Ruleset) {
+        self.named_ruleset = Some(rules.name().into());
+        let engine = self.engine.renewed(self.engine.values());
+        self.engine = std::mem::replace(&mut self.engine, engine).with_rules(rules);
     }
 
     pub(super) fn rules(&self) -> Ruleset {

@@ -3,10 +3,12 @@
 use gamecat::Ruleset;
 
 /// The games that are made from their names, with a position of each.
-const NAMED: [(&str, &str); 5] = [
+const NAMED: [(&str, &str); 7] = [
     ("kayles", "7+11"),
     ("octal:0.137", "7+11"),
+    ("hexadecimal:0.3F", "7+11"),
     ("subtraction:1,3/2,3", "7+11"),
+    ("all-but:1,2", "7+11"),
     ("impartial-NAME", "as in NAME, with each player allowed the moves of both"),
     ("FILE.toml", "a grid, played by your own rule file"),
 ];

@@ -130,8 +130,13 @@ fn shield_negatives(mut arguments: Vec<OsString>) -> Vec<OsString> {
         ["calc", "solve", "account", "draw", "steps", "family"].iter().any(|name| word == name)
     };
     let command = arguments.iter().position(takes_values).unwrap_or(arguments.len());
+    // The values of `family`'s ranges start with a minus too, and must stay as they are.
+    let mut is_an_end = false;
     for argument in arguments.iter_mut().skip(command) {
         let text = argument.to_string_lossy();
+        if std::mem::replace(&mut is_an_end, ["--from", "--to", "--m", "--n"].contains(&&*text)) {
+            continue;
+        }
         let is_option = text == "-" || text == "-h" || text == "-V" || text.starts_with("--");
         if text.starts_with('-') && !is_option {
             *argument = format!(" {text}").into();
@@ -141,7 +146,11 @@ fn shield_negatives(mut arguments: Vec<OsString>) -> Vec<OsString> {
 }
 
 /// Runs the program on these arguments, of which the first is its name. Returns its exit status.
-pub fn run(arguments: Vec<OsString>) -> u8 {
+/// `load` makes the game of a `--ruleset` that the program cannot make itself, or gives `None`.
+pub fn run(
+    arguments: Vec<OsString>,
+    load: &dyn Fn(&str) -> Result<Option<gamecat::Ruleset>>,
+) -> u8 {
     let parsed = Cli::from_arg_matches(&grammar().get_matches_from(shield_negatives(arguments)));
     let Cli { mut command, mut common } = parsed.unwrap_or_else(|cause| cause.exit());
     let (arguments, will_grow) = match &mut command {
@@ -154,6 +163,9 @@ pub fn run(arguments: Vec<OsString>) -> u8 {
         common.catalogues.extend(options::take_catalogues(arguments));
     }
     let ran = Context::new(common, grammar).and_then(|mut context| {
+        if let Some(rules) = context.named_ruleset.as_deref().map_or(Ok(None), load)? {
+            context.play_by(rules);
+        }
         let ran = context.open(will_grow).and_then(|()| command.run(&mut context));
         let finished = context.finish(ran.is_ok());
         ran.and(finished).map(|()| context.failed)
@@ -170,5 +182,5 @@ pub fn run(arguments: Vec<OsString>) -> u8 {
 
 /// Runs the program on the process's arguments.
 pub fn main() -> ExitCode {
-    run(std::env::args_os().collect()).into()
+    run(std::env::args_os().collect(), &|_| Ok(None)).into()
 }

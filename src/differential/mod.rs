@@ -1,7 +1,9 @@
 //! Each fast path against a slow, obvious twin, on seeded random input.
 
 mod bands;
+mod heaps;
 mod lazy;
+mod lines;
 mod operators;
 mod play;
 mod rule_files;

@@ -35,7 +35,9 @@ pub(crate) fn position(rules: &Ruleset, random: &mut Random) -> Position {
                 break text;
             }
         },
-        ("nim", _) => format!("{}+{}", random.below(6), random.below(6)),
+        ("nim" | "grundy", _) => format!("{}+{}", random.below(8), random.below(6)),
+        ("wythoff", _) => format!("{},{}", random.below(8), random.below(8)),
+        ("toppling-dominoes", _) => board(&[(1, 6), (1, 8)], b".xxxooo"),
         (name @ ("arc-kayles" | "hackenbush" | "digraph-placement"), _) => {
             let mut edge = |_| {
                 let (a, colour) = (random.below(5), random.pick(&["", "L", "R"]).to_owned());

@@ -7,6 +7,7 @@ use parking_lot::RwLock;
 
 use super::dynamic::{DynBackend, Method, Position, Ruleset, Source};
 use crate::error::{Result, fail};
+use crate::rules::graph::files;
 use crate::rules::{IMPARTIAL, Player};
 use crate::store::{Catalogue, Catalogues, RulesetId, Statistics};
 use crate::util::budget::Budget;
@@ -261,7 +262,11 @@ impl Engine {
 
     /// Opens a file of positions or expressions; `-` is standard input.
     pub fn input(&self, path: impl AsRef<Path>) -> Result<Input> {
-        Input::open(path.as_ref(), &self.arena().budget)
+        let (path, budget) = (path.as_ref(), &self.arena().budget);
+        match files::read(path)? {
+            Some(position) => Ok(Input::of_one(path, position, budget)),
+            None => Input::open(path, budget),
+        }
     }
 
     /// Reads `ruleset=position`, or else a position of `default`.

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
 use crate::play::{GameSeed, Style};
-use crate::rules::{Bounds, Bridge, Fit, Geometry, Player, Regions, Tuning};
+use crate::rules::{Bounds, Bridge, Fit, Geometry, Player, Regions, Shortcut, Stalks, Tuning};
 use crate::solve::{ComponentValues, Wanted};
 use crate::store::{Catalogue, PackedShape, RulesetId, Shard, Tablebase, ValuedRegion};
 use crate::util::random::Random;
@@ -85,6 +85,7 @@ pub(super) trait DynPosition: PositionHooks + Send + Sync + fmt::Display {
     fn needed_moves(&self, player: Player, visit: Visit<'_>) -> Result<()>;
     fn components(&self, visit: Visit<'_>) -> Result<()>;
     fn bridges(&self, splits: &mut dyn FnMut(Bridge<Position>) -> Result<bool>) -> Result<()>;
+    fn shortcut(&self, stalks: Stalks<'_, Position>) -> Result<Option<Shortcut<Position>>>;
     fn word(&self) -> Option<u128>;
     fn move_name(&self, after: &Position) -> String;
     fn doubt(&self, text: &str) -> Option<String>;
@@ -126,6 +127,7 @@ mirror! {
         integer -> Option<i64>;
         nimber -> Option<u32>;
         is_impartial -> bool;
+        is_easy -> bool;
         simpler -> Option<Position> = |found, wrap| found.map(wrap);
         simpler_for_either -> Option<Position> = |found, wrap| found.map(wrap);
         effort -> Option<usize>;

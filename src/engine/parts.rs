@@ -4,7 +4,7 @@ use super::core::Engine;
 use super::dynamic::{Position, Ruleset};
 use super::solving::Part;
 use crate::error::{Result, fail};
-use crate::rules::grid::board::dimensions;
+use crate::rules::grid::board::{dimensions, repeated};
 use crate::util::budget::with_grace;
 use crate::value::{Expression, fill};
 
@@ -36,10 +36,16 @@ impl Engine {
     /// as one and `default` does not [claim](crate::Rules::claims) it. With an `n` it is a pattern.
     pub(crate) fn subject(&self, text: &str, default: &Ruleset, n: Option<i64>) -> Result<Subject> {
         let text = text.trim();
-        let filled = n.map_or_else(|| Ok(text.into()), |n| fill(text, n))?;
+        let filled = n.map_or_else(|| Ok(text.into()), |n| fill(text, 'n', n))?;
         let (named, rest) = self.split_ruleset(&filled, default)?;
+        let rules = named.as_ref().unwrap_or(default);
+        // Our own games read repeats themselves. In a family, those of a user's game are spelt out.
+        let has_repeats = n.is_some()
+            && rest.contains(")^")
+            && !Ruleset::named(rules.name()).is_ok_and(|own| own.is(rules));
+        let spelt = has_repeats.then(|| repeated(rest).ok()).flatten();
         let position =
-            || self.position(named.as_ref().unwrap_or(default), rest).map(Subject::Position);
+            || self.position(rules, spelt.as_deref().unwrap_or(rest)).map(Subject::Position);
         let tree = Expression::parse(self.budget(), text, n, &|_| false)
             .and_then(|tree| tree.check_constant().map(|()| tree));
         match tree {

@@ -8,10 +8,10 @@ use parking_lot::Mutex;
 use super::dynamic::{DynRules, Ruleset};
 use crate::error::{Result, fail};
 use crate::games::graph_games::GraphGame;
-use crate::games::heaps::HeapGame;
+use crate::games::heaps::{HeapGame, Wythoff};
 use crate::games::rule_file::{self, RuleFileGame};
 use crate::games::stones::{Amazons, Clobber, Konane, NoGo, Stones};
-use crate::games::{cutcake, domineering, painting};
+use crate::games::{cutcake, domineering, painting, toppling};
 use crate::rules::IMPARTIAL;
 use crate::store::RulesetId;
 use crate::util::lines::read_text;
@@ -36,6 +36,9 @@ static BUILT_IN: LazyLock<Vec<Ruleset>> = LazyLock::new(|| {
         Ruleset::trusted_light(GraphGame::Hackenbush),
         Ruleset::trusted_light(GraphGame::DigraphPlacement),
         Ruleset::trusted_light(HeapGame::nim()),
+        Ruleset::trusted_light(HeapGame::grundy()),
+        Ruleset::trusted_light(Wythoff::default()),
+        Ruleset::trusted_light(toppling::Toppling),
     ];
     games.extend(rule_file::FILES.map(|text| Ruleset::from_toml(text).expect("a sound rule file")));
     games
@@ -54,18 +57,12 @@ impl Ruleset {
         &BUILT_IN
     }
 
-    /// The game of this name, in any letter case: a built-in one, `octal:0.77`,
-    /// `subtraction:1,3/2,3`, or `impartial-` and any of those. It never reads a file.
+    /// The game of this name, in any letter case: a built-in one, `octal:0.77`, `hexadecimal:0.3F`,
+    /// `subtraction:1,3/2,3`, `all-but:1,2`, or `impartial-` and any of those. It never reads a file.
     pub fn named(text: &str) -> Result<Self> {
         let name = text.trim().to_lowercase().replace('ō', "o");
-        match name.split_once(':') {
-            Some(("octal", code)) => {
-                return Ok(Self::trusted_light(HeapGame::octal(code)?).interned());
-            }
-            Some(("subtraction", sets)) => {
-                return Ok(Self::trusted_light(HeapGame::subtraction(sets)?).interned());
-            }
-            _ => (),
+        if let Some(game) = HeapGame::named(&name) {
+            return Ok(Self::trusted_light(game?).interned());
         }
         let name = name.replace(['_', ' '], "-");
         if name.starts_with(IMPARTIAL) {
@@ -77,12 +74,17 @@ impl Ruleset {
         if let Some(found) = BUILT_IN.iter().find(|rules| rules.name() == name) {
             return Ok(found.clone());
         }
+        if name.ends_with(".py") {
+            fail!(Input, "{} needs the gamecat command of the Python package", quote(text));
+        }
         if name.contains("misere") || name.contains("misère") {
             fail!(Input, "gamecat handles normal play only, not misère play");
         }
         let known = BUILT_IN.iter().map(Self::name).chain([
             "octal:0.77",
+            "hexadecimal:0.3F",
             "subtraction:1,3/2,3",
+            "all-but:1,2",
             "FILE.toml",
         ]);
         fail!(

@@ -18,7 +18,7 @@ use super::dynamic::{
 use crate::error::{Result, error, fail};
 use crate::rules::{
     Bounds, Bridge, Fit, Geometry, KnownSum, Layout, Medium, OpenMove, Player, Reductions, Regions,
-    Rules, RulesExt, Screened, StaticEval, StoredBands, Tuning, Variant, Walls,
+    Rules, RulesExt, Screened, Shortcut, Stalks, StaticEval, StoredBands, Tuning, Variant, Walls,
 };
 use crate::store::{RulesetId, Tablebase};
 use crate::value::Values;
@@ -234,6 +234,14 @@ impl<R: Rules> DynPosition for Held<R> {
         self.game.rules.bridges(&self.position, &mut |Bridge { without, with }| {
             splits(Bridge { without: without.map(|side| side.map(wrap)), with: with.map(wrap) })
         })
+    }
+
+    fn shortcut(&self, stalks: Stalks<'_, Position>) -> Result<Option<Shortcut<Position>>> {
+        let found = self
+            .game
+            .rules
+            .shortcut(&self.position, &|top| stalks(&self.game.wrap(top.clone())))?;
+        Ok(found.map(|shortcut| shortcut.map(|position| self.game.wrap(position))))
     }
 
     fn word(&self) -> Option<u128> {
@@ -523,6 +531,14 @@ impl Reductions<Position> for AnyGame {
         splits: &mut impl FnMut(Bridge<Position>) -> Result<bool>,
     ) -> Result<()> {
         component.0.bridges(splits)
+    }
+
+    fn shortcut(
+        &self,
+        component: &Position,
+        stalks: Stalks<'_, Position>,
+    ) -> Result<Option<Shortcut<Position>>> {
+        component.0.shortcut(stalks)
     }
 
     fn sensible_moves(

@@ -6,8 +6,9 @@ use smallvec::SmallVec;
 
 use super::cache::ValueCache;
 use super::lookup::Lookup;
+use super::stalks::{above, stalk_of};
 use crate::error::Result;
-use crate::rules::{Player, Reductions, Rules, RulesExt, Tuning};
+use crate::rules::{Player, Reductions, Rules, RulesExt, Shortcut, Tuning};
 use crate::store::Tablebase;
 use crate::util::budget::steps;
 use crate::util::memo::heap_size;
@@ -206,6 +207,7 @@ impl<R: Rules> Evaluator<R> {
     fn is_worth_sharing(&self, form: &R::Position) -> bool {
         self.rules.size(form) >= self.tuning.parallel_value_size
             && self.rules.reductions().nimber(form).is_none()
+            && !self.rules.reductions().is_easy(form)
             && !self.is_in_a_pack(self.rules.size(form))
             && parallel::has_helpers()
     }
@@ -267,6 +269,15 @@ impl<R: Rules> Evaluator<R> {
         if let Some(nimber) = self.rules.reductions().nimber(component) {
             return self.arena().nimber(nimber);
         }
+        let stalks = &|top: &R::Position| Ok(stalk_of(self.arena(), self.sum_alone(top)?));
+        match self.rules.reductions().shortcut(component, stalks)? {
+            Some(Shortcut::Above(colour, top)) => {
+                return above(self.arena(), colour, self.sum_alone(&top)?);
+            }
+            Some(Shortcut::Equal(position)) => return self.sum_alone(&position),
+            Some(Shortcut::After(position)) => _ = self.sum_alone(&position)?,
+            None => (),
+        }
         if let Some(value) = self.split_at_a_bridge(component, shared)? {
             return Ok(value);
         }
@@ -281,6 +292,12 @@ impl<R: Rules> Evaluator<R> {
         }
         self.arena().budget.step_by(4 * (lists[0].len() + lists[1].len()))?;
         self.arena().simplify(&mut lists)
+    }
+
+    /// The value of a position, found on this thread alone.
+    fn sum_alone(&self, position: &R::Position) -> Result<Id> {
+        let parts = self.rules.parts(position)?;
+        parts.iter().try_fold(Id::ZERO, |sum, part| self.arena().add(sum, self.part_alone(part)?))
     }
 
     fn split_at_a_bridge(&self, component: &R::Position, shared: bool) -> Result<Option<Id>> {

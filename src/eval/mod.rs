@@ -3,6 +3,7 @@
 mod cache;
 mod evaluator;
 mod lookup;
+mod stalks;
 
 pub(crate) use cache::ValueCache;
 pub(crate) use evaluator::{COPIED_SIZE, Evaluator, sum_of};

@@ -2,11 +2,13 @@
 
 use std::collections::BTreeSet;
 
+use super::hackenbush;
 use crate::error::{Result, fail};
 use crate::rules::graph::{ARC, Network, labelling};
 use crate::rules::grid::board::{BLOCKED, FREE};
 use crate::rules::{
-    BUILT_IN, Fit, Geometry, Layout, Medium, Player, Reductions, Rules, RulesExt, encode_by_hash,
+    BUILT_IN, Fit, Geometry, Layout, Medium, Player, Reductions, Rules, RulesExt, Shortcut, Stalks,
+    encode_by_hash,
 };
 use crate::util::budget::checkpoint;
 use crate::util::parallel;
@@ -268,6 +270,27 @@ impl Rules for GraphGame {
 }
 
 impl Reductions<Network> for GraphGame {
+    fn nimber(&self, network: &Network) -> Option<u32> {
+        hackenbush::green_nimber((*self == Hackenbush).then_some(network)?)
+    }
+
+    fn shortcut(
+        &self,
+        network: &Network,
+        stalks: Stalks<'_, Network>,
+    ) -> Result<Option<Shortcut<Network>>> {
+        if *self == Hackenbush { hackenbush::colon_principle(network, stalks) } else { Ok(None) }
+    }
+
+    fn is_easy(&self, network: &Network) -> bool {
+        *self == Hackenbush && hackenbush::is_settled(network)
+    }
+
+    /// A picture that the theorems settle costs less to evaluate than to label.
+    fn quick_form(&self, network: &Network) -> Option<(Network, bool)> {
+        self.is_easy(network).then(|| (network.clone(), false))
+    }
+
     fn has_costly_forms(&self) -> bool {
         true
     }

@@ -3,7 +3,9 @@
 pub(crate) mod cutcake;
 pub(crate) mod domineering;
 pub(crate) mod graph_games;
+mod hackenbush;
 pub(crate) mod heaps;
 pub(crate) mod painting;
 pub(crate) mod rule_file;
 pub(crate) mod stones;
+pub(crate) mod toppling;

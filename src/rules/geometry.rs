@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use super::grid::board::{Board, dimensions};
+use super::grid::board::{Board, checker, dimensions};
 use super::player::Player;
 use crate::error::{Error, Result, fail};
 use crate::util::words::quote;
@@ -138,6 +138,16 @@ impl Layout {
     /// A graph.
     pub fn graph(sites: Vec<u8>, edges: Vec<(usize, usize)>) -> Self {
         Self { sites, columns: None, edges: Some(edges), edge_marks: Vec::new() }
+    }
+
+    /// Reads a grid in the notation of the built-in games. A square is a letter, `.` or `#`.
+    pub fn parse_grid(text: &str) -> Result<Self> {
+        let read = |square: u8| {
+            (square.is_ascii_alphabetic() || b".#".contains(&square)).then_some(square)
+        };
+        let board = checker(text)
+            .unwrap_or_else(|| Board::parse(text, read, "a square is a letter, . or #"))?;
+        Ok(Self::from(&board))
     }
 
     /// Reads the rows and columns of a grid from `RxC`.

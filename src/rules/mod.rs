@@ -16,7 +16,7 @@ pub use bounds::{Bounds, KnownSum, OpenMove, Screened, StaticEval, StoredBands};
 pub use definition::{Regions, Rules};
 pub use geometry::{Fit, Geometry, Layout, Medium};
 pub use player::Player;
-pub use reductions::{Bridge, Reductions};
+pub use reductions::{Bridge, Colour, Reductions, Shortcut, Stalks};
 pub use tuning::Tuning;
 pub use walls::{Wall, Walls};
 

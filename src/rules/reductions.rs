@@ -13,6 +13,42 @@ pub struct Bridge<P> {
     pub with: [P; 2],
 }
 
+/// Who may cut an edge in Hackenbush.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Colour {
+    /// Only Left may.
+    Left,
+    /// Only Right may.
+    Right,
+    /// Both players may.
+    Either,
+}
+
+/// A way to a component's value that goes through the value of another position.
+#[derive(Clone, Debug)]
+pub enum Shortcut<P> {
+    /// The component is the ordinal sum of one edge of Hackenbush and this position.
+    Above(Colour, P),
+    /// The component has the value of this position, which must be nearer to the end of play.
+    Equal(P),
+    /// The component is played out, after this smaller position that it is likely to need.
+    After(P),
+}
+
+impl<P> Shortcut<P> {
+    pub(crate) fn map<Q>(self, convert: impl FnOnce(P) -> Q) -> Shortcut<Q> {
+        match self {
+            Self::Above(colour, position) => Shortcut::Above(colour, convert(position)),
+            Self::Equal(position) => Shortcut::Equal(convert(position)),
+            Self::After(position) => Shortcut::After(convert(position)),
+        }
+    }
+}
+
+/// Evaluates a position, and gives the stalk of Hackenbush that has its value, from the ground up.
+/// There is one if the value is a number plus a nimber.
+pub type Stalks<'a, P> = &'a dyn Fn(&P) -> Result<Option<Vec<Colour>>>;
+
 /// Shortcuts to the value of a component of type `P`. None may change a value.
 pub trait Reductions<P> {
     /// The component's value, if it is an integer that shows without play.
@@ -50,6 +86,18 @@ pub trait Reductions<P> {
     #[inline(always)]
     fn effort(&self, _component: &P) -> Option<usize> {
         None
+    }
+
+    /// A theorem that gives the component's value from that of another position.
+    #[inline(always)]
+    fn shortcut(&self, _component: &P, _stalks: Stalks<'_, P>) -> Result<Option<Shortcut<P>>> {
+        Ok(None)
+    }
+
+    /// Whether shortcuts make the component quicker to evaluate than to search, whatever its size.
+    #[inline(always)]
+    fn is_easy(&self, _component: &P) -> bool {
+        false
     }
 
     /// Offers each place where the component may split, until `splits` accepts one.

@@ -9,7 +9,7 @@ use super::bounds::Bounds;
 use super::definition::{BUILT_IN, Regions, Rules, RulesExt};
 use super::geometry::{Fit, Geometry};
 use super::player::Player;
-use super::reductions::{Bridge, Reductions};
+use super::reductions::{Bridge, Reductions, Shortcut, Stalks};
 use super::tuning::Tuning;
 use crate::error::Result;
 
@@ -245,6 +245,20 @@ impl<R: Rules> Reductions<R::Position> for Variant<R> {
     #[inline(always)]
     fn effort(&self, component: &R::Position) -> Option<usize> {
         self.rules.reductions().effort(component)
+    }
+
+    #[inline(always)]
+    fn shortcut(
+        &self,
+        component: &R::Position,
+        stalks: Stalks<'_, R::Position>,
+    ) -> Result<Option<Shortcut<R::Position>>> {
+        self.partizan().map_or(Ok(None), |own| own.shortcut(component, stalks))
+    }
+
+    #[inline(always)]
+    fn is_easy(&self, component: &R::Position) -> bool {
+        self.partizan().is_some_and(|own| own.is_easy(component))
     }
 
     #[inline(always)]

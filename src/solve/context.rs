@@ -105,7 +105,9 @@ impl<R: Rules> SearchContext<R> {
     #[inline(always)]
     pub(super) fn is_eager(&self, component: &R::Position) -> bool {
         let size = self.evaluator.rules().size(component);
-        size <= self.evaluator.tuning.eager_size || self.evaluator.is_in_a_pack(size)
+        size <= self.evaluator.tuning.eager_size
+            || self.evaluator.is_in_a_pack(size)
+            || self.evaluator.rules().reductions().is_easy(component)
     }
 }
 

@@ -131,6 +131,7 @@ impl EvalBudget {
             (evaluator.rules().size(component), evaluator.rules().reductions());
         if self.is_sure(size)
             || evaluator.is_in_a_pack(size)
+            || reductions.is_easy(component)
             || reductions.integer(component).is_some()
             || reductions.nimber(component).is_some()
         {

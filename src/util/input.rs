@@ -43,6 +43,14 @@ impl Input {
         Ok(Self { name, source: Some(source), batches: None, wanted: Wanted::Positions, budget })
     }
 
+    /// The one position that a whole file stands for.
+    pub(crate) fn of_one(path: &Path, position: String, budget: &Arc<Budget>) -> Self {
+        let (sender, receiver) = sync_channel(1);
+        sender.send(Ok(vec![Entry::new(1, Ok(position))])).expect("the receiver is here");
+        let (name, budget) = (path.display().to_string(), budget.clone());
+        Self { name, source: None, batches: Some(receiver), wanted: Wanted::Positions, budget }
+    }
+
     /// Reads one row of a grid from each line, with a blank line between positions.
     #[must_use]
     pub fn of_pictures(self) -> Self {

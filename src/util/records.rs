@@ -57,7 +57,7 @@ pub struct Entry {
 }
 
 impl Entry {
-    fn new(line: usize, text: Result<String>) -> Self {
+    pub(super) fn new(line: usize, text: Result<String>) -> Self {
         Self { line, text, ruleset: None, fields: Vec::new(), game: None, after_gap: false }
     }
 

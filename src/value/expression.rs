@@ -37,9 +37,10 @@ pub(crate) enum Term {
 pub(crate) type Relation = &'static [Option<Ordering>];
 
 /// Each comparison by its sign, longest first.
-pub(super) const RELATIONS: [(&str, Relation); 9] = [
+pub(super) const RELATIONS: [(&str, Relation); 10] = [
     ("==", &[Some(Equal)]),
     ("!=", &[Some(Less), Some(Greater), None]),
+    ("≠", &[Some(Less), Some(Greater), None]),
     ("<=", &[Some(Less), Some(Equal)]),
     (">=", &[Some(Greater), Some(Equal)]),
     ("≤", &[Some(Less), Some(Equal)]),

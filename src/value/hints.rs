@@ -15,6 +15,9 @@ pub(super) fn with_hint(cause: Error, text: &str) -> Error {
 
 fn hint(text: &str) -> Option<String> {
     let text = text.trim();
+    if text.contains(['\\', '$']) {
+        return Some(r"LaTeX is not read; write {1/2|^*} for \{\frac12\mid\uparrow*\}".into());
+    }
     let is_digits =
         |text: &str| !text.is_empty() && text.trim().bytes().all(|byte| byte.is_ascii_digit());
     let is_size = text

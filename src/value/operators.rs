@@ -31,6 +31,10 @@ pub(super) const OPERATORS: &[(&str, usize, Apply)] = &[
     ("norton", 2, |arena, of| arena.norton(of[0], of[1])),
     ("ordinal_sum", 2, |arena, of| arena.ordinal_sum(of[0], of[1])),
     ("conway_product", 2, |arena, of| arena.conway_product(of[0], of[1])),
+    ("nim_product", 2, |arena, of| match of.iter().all(|&g| arena.as_nimber_value(g).is_some()) {
+        true => arena.conway_product(of[0], of[1]),
+        false => fail!(Input, "nim_product takes two nimbers, as in nim_product(*2, *3)"),
+    }),
     ("times", 2, |arena, of| match arena.as_integer(of[0]) {
         Some(times) => arena.multiple(of[1], times),
         None => fail!(Input, "only a whole number can multiply a game; norton(G, U) takes any G"),

@@ -36,7 +36,7 @@ pub(crate) fn statements(text: &str) -> impl Iterator<Item = (Option<&str>, &str
 }
 
 fn is_in_word(c: char) -> bool {
-    c.is_alphanumeric() || c == '_'
+    c.is_alphabetic() || c.is_ascii_digit() || c == '_'
 }
 
 impl Expression {
@@ -214,16 +214,39 @@ impl Parser<'_> {
             });
         }
         let nimber = if self.scan.take("*") { self.scan.count()?.unwrap_or(1) } else { 0 };
+        let tiny = self.typeset_tiny()?;
         if self.scan.at == at {
             return self.word();
         }
         let mut terms = vec![self.leaf(at, number, ups, nimber)?];
-        terms.extend(power);
+        terms.extend(power.into_iter().chain(tiny));
         let named = self.scan.rest().get(..4).map(str::to_ascii_lowercase);
         if matches!(named.as_deref(), Some("tiny" | "miny")) {
             terms.push(self.word()?);
         }
         Ok(if let [only] = terms[..] { only } else { self.push(at, Term::Sum(terms)) })
+    }
+
+    /// Reads `⧾2` or `⧿_{1/2}`, if one comes next. The subscript is a number, or is in brackets.
+    fn typeset_tiny(&mut self) -> Result<Option<Node>> {
+        let (at, signs) = (self.scan.at, [("⧾", "tiny"), ("⧿", "miny")]);
+        let Some((_, name)) = signs.into_iter().find(|sign| self.scan.take(sign.0)) else {
+            return Ok(None);
+        };
+        let opened = self.scan.at + usize::from(self.scan.take("_"));
+        let subscript = if let Some(number) = self.scan.number()? {
+            self.leaf(opened, number, 0, 0)?
+        } else if let Some((_, close)) =
+            [("{", "}"), ("(", ")")].into_iter().find(|it| self.scan.take(it.0))
+        {
+            match self.bracketed(close, opened)?.0[..] {
+                [game] => game,
+                _ => return Err(self.fault(opened, "a subscript is one game")),
+            }
+        } else {
+            return Err(self.scan.expected("a subscript, as in ⧾2 or ⧾(1*)"));
+        };
+        Ok(Some(self.push(at, Term::Operator(name.into(), vec![subscript]))))
     }
 
     /// Reads a count of ups, or else a power of up.
@@ -261,13 +284,16 @@ impl Parser<'_> {
             return Err(self.scan.expected("a value"));
         }
         // A ruleset's name may be a path, or have a code after a colon. Any other is one word.
-        let ruleset = rest.split_once('(').filter(|(name, after)| {
+        // The digits of a code may have brackets of their own, so the name ends at the quotation mark.
+        let opening =
+            rest.match_indices('(').take(2).find(|it| rest[it.0 + 1..].starts_with(['"', '\'']));
+        let ruleset = opening.map(|it| &rest[..it.0]).filter(|name| {
             let (path, code) = name.split_once(':').unwrap_or((name, ""));
-            after.starts_with(['"', '\''])
-                && path.chars().all(|c| is_in_word(c) || "-./".contains(c))
-                && code.chars().all(|c| is_in_word(c) || "-./,{}+".contains(c))
+            path.chars().all(|c| is_in_word(c) || "-./".contains(c))
+                && code.chars().all(|c| is_in_word(c) || "-./,{}+()".contains(c))
+                && code.matches('(').count() == usize::from(code.ends_with(')'))
         });
-        let name = ruleset.map_or_else(|| self.scan.take_while(is_in_word), |it| it.0);
+        let name = ruleset.unwrap_or_else(|| self.scan.take_while(is_in_word));
         self.scan.at = at + name.len();
         let (opened, operator) = (self.scan.skip(), name.to_lowercase());
         let is_operator = OPERATORS.iter().any(|known| known.0 == operator);

@@ -6,6 +6,19 @@ use super::records::Id;
 use crate::error::{Result, error};
 use crate::util::memo::Memo;
 
+/// The product of two nimbers of so many bits, which are a power of two. With F the Fermat power
+/// that splits them in halves, F times F is F + F/2, and F multiplies smaller ones as a number does.
+fn nim_product(a: u32, b: u32, bits: u32) -> u32 {
+    if a.min(b) < 2 {
+        return a * b;
+    }
+    let half = bits / 2;
+    let [(a1, a0), (b1, b0)] = [a, b].map(|it| (it >> half, it & ((1 << half) - 1)));
+    let (low, high) = (nim_product(a0, b0, half), nim_product(a1, b1, half));
+    (nim_product(a0 ^ a1, b0 ^ b1, half) ^ low) << half
+        | low ^ nim_product(high, 1 << (half - 1), half)
+}
+
 impl Arena {
     /// What each move gains for its player, without those that gain less than another.
     pub(super) fn incentives(&self, g: Id) -> Result<Options> {
@@ -43,7 +56,7 @@ impl Arena {
     }
 
     /// A move in `base` ends all play in `top`.
-    pub(super) fn ordinal_sum(&self, base: Id, top: Id) -> Result<Id> {
+    pub(crate) fn ordinal_sum(&self, base: Id, top: Id) -> Result<Id> {
         self.stacked(&self.options(base)?, top, &Memo::new(self.meter()))
     }
 
@@ -75,6 +88,9 @@ impl Arena {
             let numerator = numerator
                 .ok_or_else(|| error!(Overflow, "the product of {x} and {y} overflows"))?;
             return self.number(Dyadic::new(numerator, x.exponent() + y.exponent())?);
+        }
+        if let Some((a, b)) = self.as_nimber_value(g).zip(self.as_nimber_value(h)) {
+            return self.nimber(nim_product(a, b, 32));
         }
         known.remember((g, h), || {
             let (firsts, seconds) = (self.options(g)?, self.options(h)?);

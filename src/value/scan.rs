@@ -13,6 +13,10 @@ pub(super) struct Scanner<'a> {
     n: Option<i64>,
 }
 
+/// The typeset fractions that are dyadic, each with its decimal digits.
+const FRACTIONS: [(&str, &str); 7] =
+    [("½", "5"), ("¼", "25"), ("¾", "75"), ("⅛", "125"), ("⅜", "375"), ("⅝", "625"), ("⅞", "875")];
+
 /// Typeset symbols read as their plain twins.
 fn plain(c: char) -> char {
     match c {
@@ -74,12 +78,14 @@ impl<'a> Scanner<'a> {
     }
 
     fn term(&self) -> Option<(Result<i64>, usize)> {
-        pattern::term_at(self.rest(), self.n?)
+        pattern::term_at(self.rest(), 'n', self.n?)
     }
 
     /// Whether a digit or a term in n comes next.
     pub(super) fn is_at_number(&self) -> bool {
-        self.peek().is_some_and(|c| c.is_ascii_digit()) || self.term().is_some()
+        self.peek()
+            .is_some_and(|c| c.is_ascii_digit() || FRACTIONS.iter().any(|it| it.0.starts_with(c)))
+            || self.term().is_some()
     }
 
     /// Takes a numeral: terms in n, and characters that pass `test`.
@@ -95,6 +101,12 @@ impl<'a> Scanner<'a> {
     /// Takes a whole number, a fraction or a decimal, if one comes next.
     pub(super) fn number(&mut self) -> Result<Option<Dyadic>> {
         let (start, digits) = (self.at, self.numeral(|c| c.is_ascii_digit() || "./".contains(c))?);
+        let fraction = FRACTIONS.iter().find(|it| !digits.contains(['.', '/']) && self.take(it.0));
+        let digits = match fraction {
+            Some((_, decimals)) if digits.is_empty() => format!("0.{decimals}"),
+            Some((_, decimals)) => format!("{digits}.{decimals}"),
+            None => digits,
+        };
         let number = (!digits.is_empty()).then(|| digits.parse()).transpose();
         number.map_err(|cause| self.place(start, cause))
     }
@@ -111,7 +123,7 @@ impl<'a> Scanner<'a> {
 
     /// A ruleset's name or a position's text, with its terms in n written out.
     pub(super) fn filled(&self, text: &str) -> Result<String> {
-        self.n.map_or_else(|| Ok(text.into()), |n| pattern::fill(text, n))
+        self.n.map_or_else(|| Ok(text.into()), |n| pattern::fill(text, 'n', n))
     }
 
     /// Says where in the text an error arose. A budget does not run out at any one place.

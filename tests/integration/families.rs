@@ -120,7 +120,11 @@ fn calc_has_variables_and_helps_those_who_write_otherwise() {
     ] {
         folder.refuses(&format!("calc '{line}'"), 1, &[words]);
     }
-    folder.refuses("calc 'conway_product(*4000, *4001)' --timeout 0.3", 1, &["--timeout"]);
+    folder.refuses(
+        "calc 'conway_product(^*60+{3|1},^*63+{4|1/8})' --timeout 0.3",
+        1,
+        &["--timeout"],
+    );
 }
 
 #[test]

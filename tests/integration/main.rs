@@ -31,4 +31,5 @@ mod solving;
 mod support;
 mod transfer;
 mod verdicts;
+mod wider;
 mod work;

@@ -29,7 +29,7 @@ fn a_table_of_bands_changes_no_verdict_and_saves_nodes() {
         .map(|more| folder.ask(&format!("solve --input ties {more}"), "outcome"));
     assert_eq!(alone, helped);
     assert!(alone.contains('N') && alone.contains(['P', 'L', 'R']), "{alone}");
-    let nodes = |more| number(&folder, &format!("solve 9x5 1/2 --threads 1 {more}"), "nodes");
+    let nodes = |more| number(&folder, &format!("solve 9x5 -1 --threads 1 {more}"), "nodes");
     assert!(nodes("--catalogue b.pack") < nodes(""));
 }
 

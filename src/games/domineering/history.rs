@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::position::Squares;
 use crate::error::{Result, fail};
-use crate::rules::grid::board::{BLOCKED, Board, FREE, MAX_SQUARES};
+use crate::rules::grid::board::{BLOCKED, Board, FREE, MAX_SQUARES, Wrap};
 use crate::rules::{Layout, Player};
 use crate::util::budget::checkpoint;
 use crate::util::with_stack;
@@ -21,6 +21,9 @@ pub(super) fn covered(
     position: &Squares,
     board: Option<(usize, usize)>,
 ) -> Result<Option<History>> {
+    if position.wrap() != Wrap::Flat {
+        fail!(Input, "play cannot be retraced on a board that wraps");
+    }
     let layout = Layout::from(&position.board());
     let width = layout.columns.unwrap_or(1);
     let free = (0..layout.sites.len()).filter(|&site| layout.sites[site] == b'.');

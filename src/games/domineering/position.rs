@@ -10,13 +10,14 @@ use super::reserve::Reserve;
 use crate::error::{Error, Result};
 use crate::rules::Player;
 use crate::rules::grid::bitboard::{Bitboard, Bits};
-use crate::rules::grid::board::{BLOCKED, Board, FREE, ORTHOGONAL};
+use crate::rules::grid::board::{BLOCKED, Board, FREE, ORTHOGONAL, Wrap};
 use crate::rules::grid::strip::Strip;
 use crate::rules::grid::tile::Tile;
 use crate::rules::grid::wide::Wide;
 use crate::rules::until_error;
 
-/// Always the first variant that the board's dimensions fit, so that equal boards are equal.
+/// Always the first variant that the board's dimensions fit, so that equal boards are equal. A
+/// board that wraps is never a bitboard.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Squares {
     Tile(Tile),
@@ -111,11 +112,14 @@ impl Fitted for Wide {
 
 impl Squares {
     pub(super) fn wide(board: &Board) -> Option<Wide> {
-        Wide::fits(board.rows(), board.columns()).then(|| board.to_bits())
+        (board.wrap == Wrap::Flat && Wide::fits(board.rows(), board.columns()))
+            .then(|| board.to_bits())
     }
 
     pub(crate) fn from_board(board: Board) -> Self {
-        if Tile::fits(board.rows(), board.columns()) {
+        if board.wrap != Wrap::Flat {
+            Self::Board(Box::new(board))
+        } else if Tile::fits(board.rows(), board.columns()) {
             board.to_bits::<Tile>().position()
         } else if Strip::fits(board.rows(), board.columns()) {
             board.to_bits::<Strip>().position()
@@ -149,6 +153,12 @@ impl Squares {
         by_size!(self, bitboard => bitboard.dimensions(), board => (board.rows(), board.columns()))
     }
 
+    #[inline(always)]
+    pub(super) fn wrap(&self) -> Wrap {
+        if let Self::Board(board) = self { board.wrap } else { Wrap::Flat }
+    }
+
+    /// The board mirrored in its diagonal. That of a cylinder is another game, and not its negative.
     pub(crate) fn transposed(&self) -> Self {
         match self {
             Squares::Tile(tile) => tile.transposed().position(),
@@ -159,6 +169,9 @@ impl Squares {
 
     #[inline(never)]
     fn normalize_large(&self) -> (Self, bool) {
+        if self.wrap() == Wrap::Cylinder {
+            return (self.oriented(), false);
+        }
         let (rows, columns) = self.dimensions();
         let kept = (rows <= columns).then(|| (self.oriented(), false));
         let turned = (rows >= columns).then(|| (self.transposed().oriented(), true));
@@ -198,7 +211,10 @@ impl Squares {
         by_size!(self,
             bitboard => split(bitboard, visit),
             board => if let Some(wide) = Self::wide(board) { split(wide, visit) } else {
-                let visit = |part: Board| if part.squares.len() > 1 { visit(Self::from_board(part)) } else { Ok(()) };
+                let visit = |part: Board| match Self::from_board(part) {
+                    part if part.size() > 1 => visit(part),
+                    _ => Ok(()),
+                };
                 until_error(visit, |visit| board.parts(ORTHOGONAL, &[FREE], BLOCKED, visit))
             }
         )
@@ -255,6 +271,7 @@ impl Squares {
     #[inline]
     pub(crate) fn integer(&self) -> Option<i64> {
         match self.dimensions() {
+            _ if self.wrap() != Wrap::Flat => None,
             (rows, 1) => Some(rows as i64 / 2),
             (1, columns) => Some(-(columns as i64 / 2)),
             _ => None,
@@ -338,7 +355,7 @@ impl FromStr for Squares {
     fn from_str(text: &str) -> Result<Self> {
         let read = |square| (square == FREE || square == BLOCKED).then_some(square);
         let legend = "Domineering has . for a free square and # for a blocked one";
-        Board::parse(text, read, legend).map(Self::from_board)
+        Board::parse_wrapped(text, |grid| Board::parse(grid, read, legend)).map(Self::from_board)
     }
 }
 

@@ -5,7 +5,7 @@ use super::position::{Fitted, Squares};
 use super::{bridges, cram, history};
 use crate::error::Result;
 use crate::rules::grid::bitboard::Bitboard;
-use crate::rules::grid::board::{BLOCKED, FREE, ORTHOGONAL};
+use crate::rules::grid::board::{BLOCKED, FREE, ORTHOGONAL, Wrap};
 use crate::rules::grid::polyomino::{self, PartialShape};
 use crate::rules::grid::tile::Tile;
 use crate::rules::{
@@ -65,7 +65,7 @@ impl Rules for Domineering {
     }
 
     fn negative(&self, region: &Squares) -> Result<Option<Squares>> {
-        Ok(Some(region.transposed()))
+        Ok((region.wrap() != Wrap::Cylinder).then(|| region.transposed()))
     }
 
     fn images(&self, region: &Squares) -> Option<u32> {
@@ -139,7 +139,8 @@ impl Reductions<Squares> for Domineering {
         match region {
             &Squares::Tile(tile) => bridges::small(tile, splits),
             &Squares::Strip(strip) => bridges::small(strip, splits),
-            Squares::Board(board) => bridges::large(board, splits),
+            Squares::Board(board) if board.wrap == Wrap::Flat => bridges::large(board, splits),
+            Squares::Board(_) => Ok(()),
         }
     }
 
@@ -184,6 +185,12 @@ impl Geometry<Squares> for Domineering {
 
     fn layout(&self, board: &Squares) -> Option<Layout> {
         Some(Layout::from(&board.board()))
+    }
+
+    fn sites(&self, board: &Squares) -> Option<Vec<(Vec<usize>, Squares)>> {
+        let parts = (board.wrap() != Wrap::Flat)
+            .then(|| board.board().wrapped_parts(ORTHOGONAL, &[FREE], BLOCKED))?;
+        Some(parts.into_iter().map(|(sites, part)| (sites, Squares::from_board(part))).collect())
     }
 
     fn restricted(&self, board: &Squares, keep: &[bool]) -> Option<Squares> {

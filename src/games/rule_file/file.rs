@@ -1,19 +1,17 @@
 //! Reading a rule file.
 
-use std::collections::BTreeSet;
-
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::grammar::{ANY, MAX_CONTENTS, Pattern, contents};
+use super::grammar::{MAX_CONTENTS, Sides, contents};
+use super::pattern::{HEX_IMAGES, Pattern, SQUARE_IMAGES, Transform};
+use super::syntax::{self, MAX_SPELT};
 use crate::error::{Error, Result, error, fail};
-use crate::rules::grid::board::{BLOCKED, Board, FREE};
 use crate::util::toml::{Document, Setting};
 use crate::util::words::{choose, quote};
 
 /// The most rules that a file may write for each player.
 const MAX_RULES: usize = 64;
-const MAX_SIDE: usize = 8;
 pub(super) const MAX_BYTES: usize = 1 << 18;
 
 #[derive(Deserialize)]
@@ -22,8 +20,10 @@ struct Keys {
     name: Setting,
     summary: Option<String>,
     example: Option<String>,
-    left: Vec<Spanned<String>>,
-    right: Vec<Spanned<String>>,
+    left: Option<Vec<Spanned<String>>>,
+    right: Option<Vec<Spanned<String>>>,
+    both: Option<Vec<Spanned<String>>>,
+    lattice: Option<Setting>,
     images: Option<Setting>,
 }
 
@@ -32,7 +32,8 @@ pub(super) struct RuleFile {
     pub(super) summary: String,
     pub(super) example: String,
     /// Left's and Right's, with every image spelt out.
-    pub(super) sides: [BTreeSet<Pattern>; 2],
+    pub(super) sides: Sides,
+    pub(super) is_hex: bool,
 }
 
 fn name(text: &str) -> Result<String> {
@@ -46,39 +47,6 @@ fn name(text: &str) -> Result<String> {
     Ok(text.into())
 }
 
-fn pattern(text: &str) -> Result<Pattern> {
-    let Some((before, after)) = text.split_once("->").or_else(|| text.split_once('→')) else {
-        fail!(Input, "a rule is two grids with -> between them");
-    };
-    let read = |square: u8| {
-        (square.is_ascii_alphabetic() || [FREE, BLOCKED, ANY].contains(&square)).then_some(square)
-    };
-    let grid = |text: &str| match text.trim().chars().next() {
-        None => fail!(Input, "a side of the rule is empty"),
-        Some('0'..='9') => fail!(Input, "a square is a letter, ., # or ?"),
-        _ => Board::parse(text, read, "a square is a letter, ., # or ?"),
-    };
-    let (before, mut after) = (grid(before)?, grid(after)?);
-    let [from, to] = [&before, &after].map(|grid| (grid.rows(), grid.columns()));
-    if from != to {
-        fail!(Input, "its grids differ in size: {}x{} and {}x{}", from.0, from.1, to.0, to.1);
-    }
-    if from.0.max(from.1) > MAX_SIDE {
-        fail!(Limit, "it passes the limit of {MAX_SIDE} squares each way");
-    }
-    for (&old, new) in before.squares.iter().zip(&mut after.squares) {
-        match (old, *new) {
-            (_, ANY) => *new = old,
-            (ANY, _) => fail!(Input, "? leaves its square as it is, so it must stay ?"),
-            _ => (),
-        }
-    }
-    if before == after {
-        fail!(Input, "it changes nothing, so play could go on for ever");
-    }
-    Ok(Pattern { before, after })
-}
-
 impl RuleFile {
     /// A stored definition has its images spelt out, and so may have more rules.
     pub(super) fn read(file: Document<'_>, is_stored: bool) -> Result<Self> {
@@ -86,29 +54,55 @@ impl RuleFile {
             fail!(Limit, "{} passes the limit of {MAX_BYTES} bytes for a rule file", file.name);
         }
         let keys: Keys = file.parse()?;
-        let choices = [(1, "none"), (4, "flips"), (8, "all")];
-        let images = |images| file.read("images", images, |text| choose("choice", text, &choices));
-        let images = keys.images.as_ref().map_or(Ok(1), images)?;
-        let (mut sides, most) =
-            (<[BTreeSet<_>; 2]>::default(), MAX_RULES << (3 * u8::from(is_stored)));
-        for (side, texts) in [&keys.left, &keys.right].into_iter().enumerate() {
-            for (at, text) in texts.iter().enumerate() {
+        let lattices = [(false, "square"), (true, "hex")];
+        let lattice =
+            |lattice| file.read("lattice", lattice, |text| choose("lattice", text, &lattices));
+        let is_hex = keys.lattice.as_ref().map_or(Ok(false), lattice)?;
+        let all = if is_hex { HEX_IMAGES } else { SQUARE_IMAGES };
+        // The sheared rows of the hex lattice have no mirror images, so it has no `flips`.
+        let choices = [(&all[..1], "none"), (all, "all"), (&all[..4], "flips")];
+        let choices = &choices[..3 - usize::from(is_hex)];
+        let images = |images| file.read("images", images, |text| choose("choice", text, choices));
+        let images = keys.images.as_ref().map_or(Ok(&all[..1]), images)?;
+        let mut sides = Sides::default();
+        for (side, (key, own)) in
+            [("left", &keys.left), ("right", &keys.right)].into_iter().enumerate()
+        {
+            if own.is_none() && keys.both.is_none() {
+                fail!(
+                    Input,
+                    "{}: missing field `{key}`; give rules as left and right, or as both",
+                    file.name
+                );
+            }
+            for (at, text) in own.iter().chain(&keys.both).flatten().enumerate() {
                 let place = |cause: Error| {
                     let rule = format!("the rule {}", quote(text.get_ref()));
                     file.place(text.span().start, cause.at(rule))
                 };
-                if at == most {
+                if at == if is_stored { MAX_SPELT } else { MAX_RULES } {
                     return Err(place(error!(Limit, "a player has at most {MAX_RULES} rules")));
                 }
-                let pattern = pattern(text.get_ref()).map_err(place)?;
-                sides[side].extend((0..images).map(|image| pattern.image(image)));
+                let rule = syntax::rule(text.get_ref(), is_hex).map_err(place)?;
+                for turned in images.iter().map(|&image| rule.turned(Transform::of(image))) {
+                    sides[side].patterns.extend(turned.patterns);
+                    sides[side].lines.extend(turned.lines);
+                }
+                let is_too_large = |it: &Pattern| it.before.rows().max(it.before.columns()) > 8;
+                if sides[side].len() > MAX_SPELT || sides[side].patterns.iter().any(is_too_large) {
+                    let cause = error!(
+                        Limit,
+                        "with its images, a player passes {MAX_SPELT} rules or 8 squares each way"
+                    );
+                    return Err(place(cause));
+                }
                 if contents(&sides).len() > MAX_CONTENTS {
                     let cause = error!(Limit, "a game has at most {} letters", MAX_CONTENTS - 2);
                     return Err(place(cause));
                 }
             }
         }
-        if sides.iter().all(BTreeSet::is_empty) {
+        if sides.iter().all(|side| side.len() == 0) {
             fail!(Input, "{}: neither player has a rule", file.name);
         }
         let name = file.read("name", &keys.name, name)?;
@@ -117,6 +111,7 @@ impl RuleFile {
             summary: keys.summary.unwrap_or_default(),
             example: keys.example.unwrap_or_default(),
             sides,
+            is_hex,
         })
     }
 }

@@ -1,114 +1,138 @@
-//! What follows from a set of patterns: its symmetries, and whether play must end.
+//! What follows from a set of rules: its symmetries, and whether play must end.
 
 use std::collections::BTreeSet;
 
-use crate::rules::grid::board::{BLOCKED, Board, FREE};
-
-pub(super) const ANY: u8 = b'?';
+use super::line::Line;
+use super::pattern::{ANY, Change, Pattern, Transform};
+use crate::rules::grid::board::{BLOCKED, FREE};
 
 /// The most contents that a square can have, counting `.` and `#`.
 pub(super) const MAX_CONTENTS: usize = 10;
 
-/// Two grids of one size.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Pattern {
-    pub(super) before: Board,
-    pub(super) after: Board,
+/// One player's rules, with every image spelt out.
+#[derive(Clone, Default, PartialEq, Eq)]
+pub(super) struct Side {
+    pub(super) patterns: BTreeSet<Pattern>,
+    pub(super) lines: BTreeSet<Line>,
 }
 
-type Sides = [BTreeSet<Pattern>; 2];
+pub(super) type Sides = [Side; 2];
 
-/// One of [`Board::image`]'s eight, and then an exchange of two contents.
-#[derive(Clone, Copy)]
-pub(super) struct Transform {
-    pub(super) image: u8,
-    pub(super) swap: [u8; 2],
-}
+impl Side {
+    pub(super) fn turned(&self, transform: Transform) -> Self {
+        let patterns = self.patterns.iter().map(|pattern| pattern.turned(transform)).collect();
+        Self { patterns, lines: self.lines.iter().map(|line| line.turned(transform)).collect() }
+    }
 
-impl Transform {
-    pub(super) fn apply(self, board: &Board) -> Board {
-        let (mut board, [a, b]) = (board.image(self.image), self.swap);
-        for square in board.squares.iter_mut().filter(|square| self.swap.contains(square)) {
-            *square ^= a ^ b;
+    /// Its rules as plain patterns, for a board of at most 8 by 8. `None` if they are so many that
+    /// matching them all would be slower than walking along the lines.
+    pub(super) fn on_small_boards(&self) -> Option<BTreeSet<Pattern>> {
+        let (mut patterns, most) = (self.patterns.clone(), self.patterns.len() + 256);
+        for line in &self.lines {
+            for counts in line.counts(8) {
+                patterns.extend(line.patterns(&counts, 256)?);
+                if patterns.len() > most {
+                    return None;
+                }
+            }
         }
-        board
+        Some(patterns)
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.patterns.len() + self.lines.len()
     }
 }
 
-impl Pattern {
-    pub(super) fn image(&self, image: u8) -> Self {
-        self.turned(Transform { image, swap: [FREE; 2] })
-    }
-
-    fn turned(&self, transform: Transform) -> Self {
-        Self { before: transform.apply(&self.before), after: transform.apply(&self.after) }
-    }
-
-    /// The row, the column, and the old and new contents of each square that it reads.
-    pub(super) fn squares(&self) -> impl Iterator<Item = (usize, usize, u8, u8)> {
-        let places = self.before.places().filter(|place| self.before.squares[place.0] != ANY);
-        places
-            .map(|(at, row, column)| (row, column, self.before.squares[at], self.after.squares[at]))
-    }
+/// What the rules look for in a square, in order.
+pub(super) fn read_contents(sides: &Sides) -> BTreeSet<u8> {
+    let squares = sides.iter().flat_map(|side| &side.patterns).flat_map(Pattern::squares);
+    let items = sides.iter().flat_map(|side| &side.lines).flat_map(|line| &line.before);
+    let classes = items.flat_map(|item| item.contents.iter().copied());
+    squares.map(|square| square.2).chain(classes).filter(|&it| it != ANY).collect()
 }
 
 /// All that a square may hold, in order.
 pub(super) fn contents(sides: &Sides) -> BTreeSet<u8> {
-    let squares = sides.iter().flatten().flat_map(Pattern::squares);
-    squares.flat_map(|(.., old, new)| [old, new]).chain([FREE, BLOCKED]).collect()
+    let squares = sides.iter().flat_map(|side| &side.patterns).flat_map(Pattern::squares);
+    let items = sides.iter().flat_map(|side| &side.lines).flat_map(|line| &line.after);
+    let written = squares.map(|square| square.3).chain(items.map(|item| item.contents[0]));
+    written.chain(read_contents(sides)).chain([FREE, BLOCKED]).filter(|&it| it != ANY).collect()
 }
 
 fn turned(sides: &Sides, transform: Transform) -> Sides {
-    sides.each_ref().map(|side| side.iter().map(|pattern| pattern.turned(transform)).collect())
+    sides.each_ref().map(|side| side.turned(transform))
 }
 
-/// The images that leave each player's rules as they are.
-pub(super) fn keeping(sides: &Sides) -> Vec<u8> {
-    (0..8).filter(|&image| turned(sides, Transform { image, swap: [FREE; 2] }) == *sides).collect()
+/// Those of the lattice's images that leave each player's rules as they are.
+pub(super) fn keeping(sides: &Sides, images: &[u8]) -> Vec<u8> {
+    images.iter().copied().filter(|&image| turned(sides, Transform::of(image)) == *sides).collect()
 }
 
-/// The first turn that gives each player the other's rules. It exchanges only what is `read`.
-pub(super) fn negating(sides: &Sides, read: &[u8]) -> Option<Transform> {
+/// Whether a transform gives each player the other's rules.
+pub(super) fn negates(sides: &Sides, transform: Transform) -> bool {
+    sides[0].turned(transform) == sides[1] && sides[1].turned(transform) == sides[0]
+}
+
+/// The first transform that negates, among the images of a square. It exchanges only what is `read`.
+pub(super) fn negating(sides: &Sides, read: &[u8], images: &[u8]) -> Option<Transform> {
     let pairs = (0..read.len()).flat_map(|b| (0..b).map(move |a| [read[a], read[b]]));
     let swaps = [[FREE; 2]].into_iter().chain(pairs);
-    swaps.flat_map(|swap| (0..8).map(move |image| Transform { image, swap })).find(|&transform| {
-        let [left, right] = turned(sides, transform);
-        left == sides[1] && right == sides[0]
-    })
+    let images = images.iter().filter(|&&image| image < 8);
+    let mut transforms =
+        swaps.flat_map(|swap| images.clone().map(move |&image| Transform { image, swap }));
+    transforms.find(|&transform| negates(sides, transform))
 }
 
+/// For each content, a change in its count and in the sums of its rows and of its columns.
+type Effect = [[i32; MAX_CONTENTS]; 3];
+
 /// Whether play is sure to end. A measure gives each content a weight of -1, 0 or 1, and adds up
-/// the weights on the board, or the weights times their rows or columns. If no pattern raises it,
-/// those that lower it are played only finitely often, and the argument goes on without them.
-pub(super) fn must_end(sides: &Sides) -> bool {
+/// the weights on the board, or the weights times their rows or columns. If no rule raises it,
+/// those that lower it are played only finitely often, and the argument goes on without them. On a
+/// board that wraps, rows and columns have no order, and only the first kind of measure holds.
+pub(super) fn must_end(sides: &Sides, is_flat: bool) -> bool {
     let contents = Vec::from_iter(contents(sides));
-    // For each pattern and content, the change in its count and in the sums of its rows and columns.
-    let changes = |pattern: &Pattern| {
-        let mut changes = [[0i32; MAX_CONTENTS]; 3];
-        for (row, column, old, new) in pattern.squares() {
+    let effect = |changes: &Vec<Change>| {
+        let mut effect = Effect::default();
+        for &(row, column, old, new) in changes {
             for (content, sign) in [(old, -1), (new, 1)] {
                 let at = contents.partition_point(|&other| other < content);
-                for (change, factor) in changes.iter_mut().zip([1, row, column]) {
+                for (change, factor) in effect.iter_mut().zip([1, row, column]) {
                     change[at] += sign * factor as i32;
                 }
             }
         }
-        changes
+        effect
     };
-    let mut open = Vec::from_iter(sides.iter().flatten().map(changes));
+    // A rule is its effect at its shortest, and then its effect with each repeat one square longer.
+    let mut open = Vec::<Vec<Effect>>::new();
+    for side in sides {
+        open.extend(side.patterns.iter().map(|pattern| vec![effect(&pattern.changes())]));
+        for line in &side.lines {
+            let Some(choices) = line.changes() else { return false };
+            open.extend(choices.iter().map(|lists| lists.iter().map(effect).collect()));
+        }
+    }
     loop {
-        let before = open.len();
+        let (before, axes) = (open.len(), if is_flat { 3 } else { 1 });
         for (code, axis) in
-            (0..3u32.pow(contents.len() as u32)).flat_map(|c| [(c, 0), (c, 1), (c, 2)])
+            (0..3u32.pow(contents.len() as u32)).flat_map(|c| (0..axes).map(move |axis| (c, axis)))
         {
             let weights: [i32; MAX_CONTENTS] =
                 std::array::from_fn(|at| (code / 3u32.pow(at as u32) % 3) as i32 - 1);
             let total = |change: &[i32; MAX_CONTENTS]| -> i32 {
                 change.iter().zip(weights).map(|(change, weight)| change * weight).sum()
             };
-            // A sum of rows is the same wherever the pattern lies only if the total weight is kept.
-            if open.iter().all(|it| total(&it[axis]) <= 0 && (axis == 0 || total(&it[0]) == 0)) {
-                open.retain(|it| total(&it[axis]) == 0);
+            // A sum of rows is the same wherever the rule lies only if the total weight is kept.
+            let never_raises = |rule: &Vec<Effect>| {
+                let shortest = total(&rule[0][axis]);
+                shortest <= 0
+                    && (axis == 0 || total(&rule[0][0]) == 0)
+                    && rule.iter().all(|longer| total(&longer[axis]) <= shortest)
+            };
+            if open.iter().all(never_raises) {
+                open.retain(|rule| total(&rule[0][axis]) == 0);
             }
             if open.is_empty() {
                 return true;

@@ -4,7 +4,7 @@ use std::ops::{BitAnd, BitOr, BitXor, Shl, Shr};
 
 use smallvec::{SmallVec, smallvec};
 
-use super::grammar::Pattern;
+use super::pattern::Pattern;
 use crate::error::Result;
 
 pub(super) trait Mask:
@@ -176,25 +176,22 @@ pub(super) struct Matchers {
 
 impl Matchers {
     /// `contents` numbers what squares hold, and the first `read` of them are what rules read.
-    pub(super) fn new(patterns: &[&Pattern], contents: &[u8], read: usize) -> Self {
+    pub(super) fn new(patterns: &[Pattern], contents: &[u8], read: usize) -> Self {
         let number = |content| contents.iter().take_while(|&&other| other != content).count() as u8;
         let (mut all, mut steps, mut margin) = (Vec::new(), Vec::new(), 0);
         for pattern in patterns {
             let (squares, mut reads) = (Vec::from_iter(pattern.squares()), Vec::new());
             let (rows, columns) = (pattern.before.rows(), pattern.before.columns());
-            let mut gaps = [usize::MAX; 4];
             for (at, &(row, column, old, new)) in squares.iter().enumerate() {
                 let step = squares.get(at + 1).map(|next| {
                     let step = ((next.0 - row) as isize, next.1 as isize - column as isize);
                     steps.extend((!steps.contains(&step)).then_some(step));
                     steps.iter().take_while(|&&other| other != step).count() as u8
                 });
-                let own = [row, column, rows - 1 - row, columns - 1 - column];
-                gaps = std::array::from_fn(|side| gaps[side].min(own[side]));
                 let (row, column) = (row as u8, column as u8);
                 reads.push(Read { row, column, old: number(old), new: number(new), step });
             }
-            margin = gaps.into_iter().fold(margin, Ord::max);
+            margin = margin.max(pattern.margin());
             all.push(Matcher { rows, columns, reads });
         }
         let mut reads = all.iter().flat_map(|rule| &rule.reads);

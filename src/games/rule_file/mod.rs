@@ -2,10 +2,14 @@
 
 mod file;
 mod grammar;
+mod line;
 mod masks;
+mod pattern;
 mod play;
 mod rules;
 mod shapes;
+mod syntax;
+mod walker;
 
 pub(crate) use rules::RuleFileGame;
 

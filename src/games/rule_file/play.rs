@@ -2,10 +2,15 @@
 
 use std::fmt;
 
-use super::grammar::{MAX_CONTENTS, Transform};
+use super::grammar::{self, MAX_CONTENTS, Side, Sides};
 use super::masks::{Frame, Mask, Matcher, Matchers, Wide};
+use super::pattern::Transform;
+use super::walker::Walker;
 use crate::error::Result;
-use crate::rules::grid::board::Board;
+use crate::rules::grid::board::{BLOCKED, Board, Wrap};
+
+/// Pads components where the rules read `#`.
+const VOID: u8 = b'_';
 
 /// The most contents that [`Planes`] has room for, besides the padding.
 const PLANES: usize = 4;
@@ -81,45 +86,77 @@ pub(super) struct CompiledRules {
     pub(super) contents: Vec<u8>,
     pub(super) read: usize,
     pub(super) matchers: Matchers,
-    /// How many of the rules are Left's.
-    pub(super) lefts: usize,
+    /// How many of the matchers are Left's.
+    lefts: usize,
+    /// The longest side of a flat board on which the matchers have every move. Others are walked.
+    pub(super) matched_side: usize,
+    pub(super) walker: Walker,
+    /// The images that keep a value, and those that negate it when they follow `negating`'s exchange.
     pub(super) keeping: Vec<u8>,
+    pub(super) negating_images: Vec<u8>,
     pub(super) negating: Option<Transform>,
-    /// Each image that keeps or negates a value, the plane that each plane then comes from, and
-    /// whether it negates.
-    pub(super) transforms: Vec<(u8, [u8; PLANES], bool)>,
+    /// Each image of a square that keeps or negates a value, the plane that each plane then comes
+    /// from, and whether it negates.
+    transforms: Vec<(u8, [u8; PLANES], bool)>,
 }
 
 impl CompiledRules {
+    /// `images` are those of the lattice.
+    pub(super) fn new(sides: &Sides, images: &[u8]) -> Self {
+        let read = Vec::from_iter(grammar::read_contents(sides));
+        let padding = if read.contains(&BLOCKED) { VOID } else { BLOCKED };
+        let others =
+            grammar::contents(sides).into_iter().filter(|it| !read.contains(it) && *it != padding);
+        let contents = Vec::from_iter(read.iter().copied().chain(others).chain([padding]));
+        let ([lefts, rights], matched_side) = match sides.each_ref().map(Side::on_small_boards) {
+            [Some(lefts), Some(rights)] => (
+                [lefts, rights],
+                if sides.iter().all(|side| side.lines.is_empty()) { usize::MAX } else { 8 },
+            ),
+            _ => (Default::default(), 0),
+        };
+        let (keeping, negating) =
+            (grammar::keeping(sides, images), grammar::negating(sides, &read, images));
+        let exchange = negating.unwrap_or(Transform::of(0));
+        let negates = |&image: &u8| {
+            negating.is_some() && grammar::negates(sides, Transform { image, ..exchange })
+        };
+        let negating_images = Vec::from_iter(images.iter().copied().filter(negates));
+        let source = |plane: u8| {
+            let other = contents.get(usize::from(plane)).map(|&own| exchange.exchange(own));
+            contents.iter().position(|&it| Some(it) == other).map_or(plane, |at| at as u8)
+        };
+        let kept = keeping.iter().map(|&image| (image, [0, 1, 2, 3], false));
+        let negated = negating_images.iter().map(|&image| (image, [0, 1, 2, 3].map(source), true));
+        Self {
+            transforms: kept.chain(negated).filter(|transform| transform.0 < 8).collect(),
+            lefts: lefts.len(),
+            matchers: Matchers::new(
+                &Vec::from_iter(lefts.into_iter().chain(rights)),
+                &contents,
+                read.len(),
+            ),
+            walker: Walker::new(sides.clone(), &read, padding),
+            read: read.len(),
+            contents,
+            matched_side,
+            keeping,
+            negating_images,
+            negating,
+        }
+    }
+
     pub(super) fn padding(&self) -> u8 {
         self.contents[self.contents.len() - 1]
     }
 
-    pub(super) fn list_transforms(&mut self) {
-        self.transforms = self.keeping.iter().map(|&image| (image, [0, 1, 2, 3], false)).collect();
-        let Some(transform) = self.negating else { return };
-        let source = |plane: u8| {
-            let own =
-                self.contents.get(usize::from(plane)).filter(|own| transform.swap.contains(own));
-            let other = own.map(|own| own ^ transform.swap[0] ^ transform.swap[1]);
-            self.contents.iter().position(|&it| Some(it) == other).map_or(plane, |at| at as u8)
-        };
-        // No two images of this board are alike, so it shows what two of them come to together.
-        let mut probe = Board::filled(2, 2, 0);
-        probe.squares.copy_from_slice(&[1, 2, 3, 4]);
-        let is_negating = |&image: &u8| {
-            self.keeping
-                .iter()
-                .any(|&kept| probe.image(transform.image).image(kept) == probe.image(image))
-        };
-        let transforms =
-            (0..8).filter(is_negating).map(|image| (image, [0, 1, 2, 3].map(source), true));
-        self.transforms.extend(Vec::from_iter(transforms));
+    fn is_walked(&self, board: &Board) -> bool {
+        board.wrap != Wrap::Flat || board.rows().max(board.columns()) > self.matched_side
     }
 
     pub(super) fn position(&self, board: Board) -> GridPosition {
         let planes = self.contents.len() - 1;
-        if planes > PLANES || board.rows().max(board.columns()) > 8 {
+        if planes > PLANES || board.rows().max(board.columns()) > 8 || self.is_walked(&board) {
             return GridPosition::Large(board);
         }
         let (rows, columns) = (board.rows() as u8, board.columns() as u8);
@@ -163,6 +200,11 @@ impl CompiledRules {
         let rules = if is_left { lefts } else { rights };
         let small = match position {
             GridPosition::Small(small) => small,
+            GridPosition::Large(board) if self.is_walked(board) => {
+                return self
+                    .walker
+                    .moves(board, is_left, &mut |after| visit(GridPosition::Large(after)));
+            }
             GridPosition::Large(board) if board.squares.len() <= 128 => {
                 return self.large_moves::<u128>(board, rules, visit);
             }
@@ -239,6 +281,7 @@ impl CompiledRules {
         visit: &mut dyn FnMut(&[usize], Board) -> Result<()>,
     ) -> Result<()> {
         match board.squares.len() {
+            _ if self.is_walked(board) => self.walker.parts(board, visit),
             ..=128 => self.large_parts::<u128>(board, visit),
             _ => self.large_parts::<Wide>(board, visit),
         }

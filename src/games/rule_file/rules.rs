@@ -5,12 +5,13 @@ use std::collections::BTreeSet;
 use parking_lot::Mutex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::file::RuleFile;
-use super::grammar::{self, Pattern};
-use super::masks::{MAX_SQUARES, Matchers};
+use super::file::{MAX_BYTES, RuleFile};
+use super::grammar;
+use super::masks::MAX_SQUARES;
+use super::pattern::{HEX_IMAGES, Pattern, SQUARE_IMAGES, image_of};
 use super::play::{CompiledRules, GridPosition};
 use crate::error::{Result, fail};
-use crate::rules::grid::board::{self, BLOCKED, Board, LEFT, ORTHOGONAL, RIGHT};
+use crate::rules::grid::board::{self, Board, LEFT, ORTHOGONAL, RIGHT, Wrap};
 use crate::rules::{
     Fit, Geometry, Layout, Medium, Player, Reductions, Regions, Rules, RulesExt, encode_by_hash,
 };
@@ -18,9 +19,6 @@ use crate::util::budget::checkpoint;
 use crate::util::toml::Document;
 use crate::util::with_stack;
 use crate::util::words::quote;
-
-/// Pads components where the rules read `#`.
-const VOID: u8 = b'_';
 
 /// The most components that are searched for a line of play that never ends.
 const MAX_SEARCHED: usize = 1 << 20;
@@ -31,49 +29,45 @@ pub(crate) struct RuleFileGame {
     example: String,
     definition: String,
     pub(super) compiled: CompiledRules,
-    /// Unless the rules show that play must end: the components from which it is known to.
-    ending: Option<Mutex<FxHashSet<GridPosition>>>,
+    is_impartial: bool,
+    /// Whether the rules show that play must end, on a board that wraps and on a flat one.
+    must_end: [bool; 2],
+    /// The components from which a search has shown that play ends.
+    ending: Mutex<FxHashSet<GridPosition>>,
 }
 
 impl RuleFileGame {
     /// `is_stored` says that the text is a [`definition`](Rules::definition).
     pub(crate) fn read(file: Document<'_>, is_stored: bool) -> Result<Self> {
-        let RuleFile { name, summary, example, sides } = RuleFile::read(file, is_stored)?;
-        let patterns = Vec::from_iter(sides.iter().flatten());
-        let read = patterns.iter().flat_map(|pattern| pattern.squares().map(|square| square.2));
-        let read = Vec::from_iter(BTreeSet::from_iter(read));
-        let padding = if read.contains(&BLOCKED) { VOID } else { BLOCKED };
-        let others =
-            grammar::contents(&sides).into_iter().filter(|it| !read.contains(it) && *it != padding);
-        let contents = Vec::from_iter(read.iter().copied().chain(others).chain([padding]));
-        let mut compiled = CompiledRules {
-            matchers: Matchers::new(&patterns, &contents, read.len()),
-            contents,
-            read: read.len(),
-            lefts: sides[0].len(),
-            keeping: grammar::keeping(&sides),
-            negating: grammar::negating(&sides, &read),
-            transforms: Vec::new(),
-        };
-        compiled.list_transforms();
+        let RuleFile { name, summary, example, sides, is_hex } = RuleFile::read(file, is_stored)?;
+        let compiled = CompiledRules::new(&sides, if is_hex { HEX_IMAGES } else { SQUARE_IMAGES });
         let [left, right] = sides.each_ref().map(|side| {
             let text = |Pattern { before, after }: &Pattern| format!("\"{before} -> {after}\"");
-            Vec::from_iter(side.iter().map(text)).join(", ")
+            let lines = side.lines.iter().map(|line| format!("\"{line}\""));
+            Vec::from_iter(side.patterns.iter().map(text).chain(lines)).join(", ")
         });
         let mut definition = format!("name = \"{name}\"\nleft = [{left}]\nright = [{right}]\n");
+        definition += if is_hex { "lattice = \"hex\"\n" } else { "" };
         if let Some(transform) = compiled.negating {
             // The view `oriented_values` reads this line.
             let [a, b] = transform.swap.map(char::from);
             definition += &format!("# negated by image {}, exchanging {a}{b}\n", transform.image);
         }
-        let ending = (!grammar::must_end(&sides)).then(Mutex::default);
-        Ok(Self { name, summary, example, definition, compiled, ending })
+        if definition.len() > MAX_BYTES {
+            fail!(Limit, "{}: its rules pass {MAX_BYTES} bytes once they are spelt out", file.name);
+        }
+        let must_end = [false, true].map(|is_flat| grammar::must_end(&sides, is_flat));
+        let (is_impartial, ending) = (sides[0] == sides[1], Mutex::default());
+        Ok(Self { name, summary, example, definition, compiled, is_impartial, must_end, ending })
     }
 
     /// Refuses a position from which play can come back to where it has been.
     pub(super) fn check_ending(&self, position: &GridPosition) -> Result<()> {
-        let Some(known) = &self.ending else { return Ok(()) };
-        let (mut known, mut met) = (known.lock(), FxHashMap::default());
+        let wraps = matches!(position, GridPosition::Large(board) if board.wrap != Wrap::Flat);
+        if self.must_end[usize::from(!wraps)] {
+            return Ok(());
+        }
+        let (mut known, mut met) = (self.ending.lock(), FxHashMap::default());
         self.search(position, &known, &mut met)?;
         if known.len() > MAX_SEARCHED {
             known.clear();
@@ -117,13 +111,31 @@ impl RuleFileGame {
         Ok(())
     }
 
+    /// The images of a component that keep its value.
+    fn kept_images(&self, board: &Board) -> BTreeSet<Board> {
+        let keeping = self.compiled.keeping.iter().copied();
+        if board.wrap != Wrap::Flat {
+            return board.wrapped_images(keeping);
+        }
+        // A turn of the hex lattice could take a longer board past the limit of squares.
+        let may_turn = (board.rows() + board.columns() - 1).pow(2) <= MAX_SQUARES;
+        let images = keeping.filter(|&image| image < 8 || may_turn);
+        images.map(|image| image_of(board, image, self.compiled.padding())).collect()
+    }
+
     fn least_image(&self, board: &Board) -> Board {
-        self.compiled
-            .keeping
-            .iter()
-            .map(|&image| board.image(image))
-            .min()
-            .expect("the identity keeps a value")
+        match board.wrap {
+            Wrap::Flat => self.kept_images(board).pop_first(),
+            _ => board.least_wrapped(self.compiled.keeping.iter().copied()),
+        }
+        .expect("the identity keeps a value")
+    }
+
+    /// A component's negative. The transpose of a cylinder would be joined the other way.
+    fn negated(&self, board: &Board) -> Option<Board> {
+        let transform =
+            self.compiled.negating.filter(|it| it.image < 4 || board.wrap != Wrap::Cylinder)?;
+        Some(transform.apply(board, self.compiled.padding()))
     }
 }
 
@@ -155,13 +167,17 @@ impl Rules for RuleFileGame {
             own(square).or_else(|| match square.to_ascii_lowercase() {
                 LEFT | b'l' => own(LEFT),
                 RIGHT | b'r' => own(RIGHT),
+                b't' if self.name == "toads-and-frogs" => own(LEFT),
+                b'f' if self.name == "toads-and-frogs" => own(RIGHT),
                 _ => None,
             })
         };
         let letters = Vec::from_iter(contents.iter().map(|&it| char::from(it).to_string()));
         let legend = format!("a square of {} is one of {}", self.name, letters.join(" "));
-        let spelt = board::checker(text).transpose()?.map(|board| board.to_string());
-        let board = Board::parse(spelt.as_deref().unwrap_or(text), read, &legend)?;
+        let board = Board::parse_wrapped(text, |grid| {
+            let spelt = board::checker(grid).transpose()?.map(|board| board.to_string());
+            Board::parse(spelt.as_deref().unwrap_or(grid), read, &legend)
+        })?;
         if board.squares.len() > MAX_SQUARES {
             fail!(
                 Limit,
@@ -209,26 +225,18 @@ impl Rules for RuleFileGame {
     }
 
     fn negative(&self, position: &GridPosition) -> Result<Option<GridPosition>> {
-        Ok(self
-            .compiled
-            .negating
-            .map(|transform| self.compiled.position(transform.apply(&position.board()))))
+        Ok(self.negated(&position.board()).map(|board| self.compiled.position(board)))
     }
 
     fn images(&self, position: &GridPosition) -> Option<u32> {
-        let (board, keeping) = (position.board(), &self.compiled.keeping);
-        Some(
-            (keeping.len() / keeping.iter().filter(|&&image| board.image(image) == board).count())
-                as u32,
-        )
+        Some(self.kept_images(&position.board()).len() as u32)
     }
 
     /// The normal form is chosen by the order of boards, which does not depend on how a position is
     /// held.
     fn normalize(&self, position: &GridPosition) -> Result<(GridPosition, bool)> {
         let (board, compiled) = (position.board(), &self.compiled);
-        let negative =
-            compiled.negating.map(|transform| (self.least_image(&transform.apply(&board)), true));
+        let negative = self.negated(&board).map(|negative| (self.least_image(&negative), true));
         let (least, negated) =
             negative.into_iter().fold((self.least_image(&board), false), Ord::min);
         Ok((compiled.position(least), negated))
@@ -252,6 +260,11 @@ impl Rules for RuleFileGame {
 }
 
 impl Reductions<GridPosition> for RuleFileGame {
+    #[inline(always)]
+    fn is_impartial(&self, _: &GridPosition) -> bool {
+        self.is_impartial
+    }
+
     #[inline(always)]
     fn quick_form(&self, position: &GridPosition) -> Option<(GridPosition, bool)> {
         let GridPosition::Small(small) = position else { return None };

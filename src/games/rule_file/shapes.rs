@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use super::pattern::{image_of, turned_step};
 use super::play::{CompiledRules, GridPosition};
 use super::rules::RuleFileGame;
-use crate::error::Result;
+use crate::error::{Result, fail};
 use crate::rules::grid::board::{BLOCKED, Board, FREE};
 use crate::rules::{Fit, Regions, Rules, RulesExt};
 use crate::util::budget::checkpoint;
@@ -34,13 +35,10 @@ impl CompiledRules {
             .iter()
             .flat_map(|&(down, across)| [(down, across), (-down, -across)]);
         // An image of a rule may read its squares in another order, and so take other steps.
-        let steps = BTreeSet::from_iter(steps.flat_map(|(down, across)| {
-            self.transforms.iter().map(move |&(image, ..)| {
-                let sign = |bit: u8| if image & bit == 0 { 1 } else { -1 };
-                let (down, across) = (sign(2) * down, sign(1) * across);
-                if image & 4 == 0 { (down, across) } else { (across, down) }
-            })
-        }));
+        let images = || self.keeping.iter().chain(&self.negating_images);
+        let steps = BTreeSet::from_iter(
+            steps.flat_map(|step| images().map(move |&image| turned_step(step, image))),
+        );
         let mut shapes = BTreeSet::from([Board::filled(1, 1, FREE)]);
         for _ in 1..size {
             for shape in std::mem::take(&mut shapes) {
@@ -60,9 +58,8 @@ impl CompiledRules {
                     let at = row.max(0) as usize * grown.columns() + column.max(0) as usize;
                     if std::mem::replace(&mut grown.squares[at], FREE) != FREE && fits(&grown, fit)
                     {
-                        shapes.extend(
-                            self.transforms.iter().map(|transform| grown.image(transform.0)).min(),
-                        );
+                        shapes
+                            .extend(images().map(|&image| image_of(&grown, image, BLOCKED)).min());
                     }
                 }
             }
@@ -90,6 +87,21 @@ impl RuleFileGame {
         size: usize,
         fit: Option<Fit>,
     ) -> Result<Vec<Regions<'_, GridPosition>>> {
+        let compiled = &self.compiled;
+        if compiled.walker.joins_at_any_distance() || compiled.matched_side == 0 {
+            fail!(
+                Input,
+                "the regions of {} cannot be listed, since its repeats join too many squares",
+                self.name()
+            );
+        }
+        if fit.is_some() && compiled.keeping.iter().any(|&image| image >= 8) {
+            fail!(
+                Input,
+                "a box means nothing in {}, where a region can be turned out of it",
+                self.name()
+            );
+        }
         let shapes = Vec::from_iter(self.compiled.shapes(size, fit)?);
         let batch = |shapes: &[Board]| -> Regions<'_, GridPosition> {
             let shapes = shapes.to_vec();

@@ -18,6 +18,7 @@ impl StoneGame for Clobber {
     const MAX_REACH: usize = 12;
     const CONTENTS: &[u8] = &[LEFT, RIGHT];
     const PADDING: u8 = FREE;
+    const WRAPS: bool = true;
 
     #[inline(always)]
     fn moves<B: StoneBoard>(

@@ -27,6 +27,8 @@ pub(crate) trait StoneGame: Send + Sync + 'static {
     const PADDING: u8 = BLOCKED;
     /// Whether play starts from an empty board, and not every arrangement of stones is legal.
     const PLACES_STONES: bool = false;
+    /// Whether its methods for bytes hold on a cylinder and a torus.
+    const WRAPS: bool = false;
     /// Whether the game implements [`score`](Self::score).
     const HAS_SCORE: bool = true;
 

@@ -6,7 +6,7 @@ use std::hint::select_unpredictable;
 
 use crate::rules::Player;
 use crate::rules::grid::bitboard::{Bitboard, Bits};
-use crate::rules::grid::board::{BLOCKED, Board, FREE, LEFT, RIGHT};
+use crate::rules::grid::board::{BLOCKED, Board, FREE, LEFT, RIGHT, Wrap};
 use crate::rules::grid::strip::Strip;
 use crate::rules::grid::tile::Tile;
 
@@ -199,23 +199,20 @@ impl<B: StoneBoard> Planes<B> {
     }
 }
 
-pub(super) fn recoloured(board: &Board) -> Board {
-    let mut board = board.clone();
-    for square in &mut board.squares {
-        *square ^= if *square == LEFT || *square == RIGHT { LEFT ^ RIGHT } else { 0 };
-    }
-    board
-}
-
 /// The least image. Only those that are no taller than wide can be it.
 pub(super) fn oriented(board: &Board) -> Board {
     let (rows, columns) = (board.rows(), board.columns());
+    if board.wrap == Wrap::Cylinder {
+        return board.least_image(0..4);
+    }
     board.least_image(if rows > columns { 4 } else { 0 }..if rows < columns { 4 } else { 8 })
 }
 
 impl From<Board> for Pieces {
     fn from(board: Board) -> Self {
-        if Tile::fits(board.rows(), board.columns()) {
+        if board.wrap != Wrap::Flat {
+            Self::Board(Box::new(board))
+        } else if Tile::fits(board.rows(), board.columns()) {
             Self::Tile(Planes::of(&board))
         } else if Strip::fits(board.rows(), board.columns()) {
             Self::Strip(Planes::of(&board))
@@ -248,13 +245,13 @@ impl Pieces {
             return (Self::Strip(least), negated);
         }
         let board = self.board();
-        let exchanged = may_exchange.then(|| (oriented(&recoloured(&board)), true));
+        let exchanged = may_exchange.then(|| (oriented(&board.recoloured()), true));
         let (least, negated) = exchanged.into_iter().fold((oriented(&board), false), Ord::min);
         (least.into(), negated)
     }
 
     pub(super) fn negative(&self) -> Self {
-        by_size!(self, planes => StoneBoard::position(Planes(planes.1, planes.0)), board => recoloured(board).into())
+        by_size!(self, planes => StoneBoard::position(Planes(planes.1, planes.0)), board => board.recoloured().into())
     }
 
     /// The edges of a component's box are never blocked, so its planes show its dimensions.

@@ -6,7 +6,7 @@ use super::game::{MoveOrder, StoneGame};
 use super::pieces::{Pieces, Planes, StoneBoard, by_size, colours, oriented};
 use crate::error::Result;
 use crate::rules::grid::bitboard::{Bitboard, Bits};
-use crate::rules::grid::board::{self, BLOCKED, Board, FREE, LEFT, RIGHT};
+use crate::rules::grid::board::{self, BLOCKED, Board, FREE, LEFT, RIGHT, Wrap};
 use crate::rules::grid::polyomino::{self, PartialShape};
 use crate::rules::grid::tile::Tile;
 use crate::rules::{
@@ -83,7 +83,7 @@ impl<G: StoneGame> Rules for Stones<G> {
     encode_by_hash!();
 
     fn parse(&self, text: &str) -> Result<Pieces> {
-        let board = parse(text)?;
+        let board = if G::WRAPS { Board::parse_wrapped(text, parse) } else { parse(text) }?;
         G::check(&board).map(|()| board.into())
     }
 
@@ -272,7 +272,12 @@ impl<G: StoneGame> Geometry<Pieces> for Stones<G> {
     }
 
     fn sites(&self, pieces: &Pieces) -> Option<Vec<(Vec<usize>, Pieces)>> {
-        G::sites(&pieces.board())
+        let board = pieces.board();
+        if board.wrap == Wrap::Flat {
+            return G::sites(&board);
+        }
+        let parts = board.wrapped_parts(G::STEPS, G::CONTENTS, G::PADDING).into_iter();
+        Some(parts.map(|(sites, part)| (sites, part.into())).collect())
     }
 
     fn restricted(&self, pieces: &Pieces, keep: &[bool]) -> Option<Pieces> {

@@ -5,7 +5,7 @@ use crate::error::{Result, error, fail};
 use crate::rules::geometry::Layout;
 use crate::util::words::{advice, quote};
 
-pub(super) const FAMILIES: [&str; 16] = [
+pub(super) const FAMILIES: [&str; 19] = [
     "path",
     "cycle",
     "star",
@@ -22,6 +22,9 @@ pub(super) const FAMILIES: [&str; 16] = [
     "caterpillar",
     "queens",
     "kings",
+    "cylinder",
+    "torus",
+    "triangular",
 ];
 
 pub(super) fn number(text: &str) -> Result<usize> {

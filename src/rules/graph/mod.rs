@@ -1,8 +1,10 @@
 //! What the games on graphs share.
 
 mod families;
+pub(crate) mod files;
 mod graph6;
 pub(crate) mod labelling;
+mod layouts;
 mod network;
 mod notation;
 mod painted;

@@ -9,7 +9,7 @@ use super::families::{self, FAMILIES, number};
 use super::graph6::{self, MAX_VERTICES, check_vertices};
 use super::painted::{Edges, Graph, MARKS, OPEN};
 use crate::error::{Error, Result, error, fail};
-use crate::rules::grid::board::{Board, FREE, repeated, write_rows};
+use crate::rules::grid::board::{Board, FREE, Step, Wrap, repeated, write_rows};
 use crate::util::words::{count, quote};
 
 const LEGEND: &str = "a vertex is . (unpainted), L or R (painted), or l or r (open to one player)";
@@ -23,16 +23,24 @@ fn mark(character: u8) -> Option<u8> {
     MARKS.iter().find(|known| known.1 == character).map(|known| known.0)
 }
 
-fn grid(text: &str) -> Result<Graph> {
-    let board = Board::parse(text, |square| mark(square).map(|_| square), LEGEND)?;
+/// The steps to the later neighbours of a square, and on the hex lattice to one more.
+const SQUARE: &[Step] = &[(0, 1), (1, 0)];
+const TRIANGULAR: &[Step] = &[(0, 1), (1, 0), (1, -1)];
+
+fn grid(text: &str, wrap: Wrap, steps: &[Step]) -> Result<Graph> {
+    let board = Board::parse(text, |square| mark(square).map(|_| square), LEGEND)?.with_wrap(wrap);
     check_vertices(board.squares.len())?;
     let marks = board.squares.iter().filter_map(|&square| mark(square)).collect();
     let mut edges = Edges::new();
     for (at, row, column) in board.places() {
-        let next = [(0, 1), (1, 0)].map(|step| board.ray((row, column), step).next());
-        edges.extend(next.into_iter().flatten().map(|next| (at as u16, next.0 as u16)));
+        let next = steps.iter().filter_map(|&step| board.ray((row, column), step).next());
+        edges.extend(next.map(|next| (at.min(next.0) as u16, at.max(next.0) as u16)));
     }
-    Ok(Graph { columns: board.columns() as u16, ..Graph::new(marks, edges) })
+    let mut graph = Graph::new(marks, edges);
+    graph.edges.dedup();
+    // Only a plain grid can be written as its rows.
+    graph.columns = if wrap == Wrap::Flat && steps == SQUARE { board.columns() as u16 } else { 0 };
+    Ok(graph)
 }
 
 /// Reads `0-1`.
@@ -59,7 +67,7 @@ fn edge_list(text: &str) -> Result<(usize, Vec<(usize, usize)>)> {
     Ok((edges.iter().map(|&(a, b)| a.max(b) + 1).max().unwrap_or(0), edges))
 }
 
-fn unpainted(vertices: usize, edges: Edges) -> Graph {
+pub(super) fn unpainted(vertices: usize, edges: Edges) -> Graph {
     let mut graph = Graph::new(smallvec![OPEN; vertices], edges);
     graph.edges.dedup();
     graph
@@ -68,14 +76,17 @@ fn unpainted(vertices: usize, edges: Edges) -> Graph {
 fn family(name: &str, argument: &str) -> Result<Graph> {
     let (vertices, edges) = match name {
         "edges" => edge_list(argument)?,
-        "grid" => return grid(argument),
+        "grid" => return grid(argument, Wrap::Flat, SQUARE),
+        "cylinder" => return grid(argument, Wrap::Cylinder, SQUARE),
+        "torus" => return grid(argument, Wrap::Torus, SQUARE),
+        "triangular" => return grid(argument, Wrap::Flat, TRIANGULAR),
         _ => families::member(name, argument)?,
     };
     let edges = edges.into_iter().map(|(a, b)| (a as u16, b as u16)).collect();
     Ok(unpainted(check_vertices(vertices)?, edges))
 }
 
-fn painted(mut graph: Graph, colouring: &str) -> Result<Graph> {
+pub(super) fn painted(mut graph: Graph, colouring: &str) -> Result<Graph> {
     let read = |(vertex, c): (usize, char)| {
         let mark = u8::try_from(c).ok().and_then(mark);
         mark.ok_or_else(|| error!(Input, "vertex {vertex} is {}; {LEGEND}", quote(&c.to_string())))
@@ -151,7 +162,7 @@ impl FromStr for Graph {
             None if FAMILIES.contains(&&*body.to_lowercase()) => {
                 family(&body.to_lowercase(), "").map_err(place)?
             }
-            None => grid(body)?,
+            None => grid(body, Wrap::Flat, SQUARE)?,
         };
         // Vertices may be numbered from 1. Then 0 is absent, so that the others keep their names.
         let from_one = is_edge_list(body) && graph.ends().all(|(a, _)| a > 0);

@@ -1,6 +1,7 @@
 //! A grid of any size with one byte a square: the notation, and the general path of every game.
 
 use std::fmt;
+use std::ops::Range;
 
 use smallvec::{SmallVec, smallvec};
 
@@ -24,6 +25,30 @@ pub(crate) const STEPS: [Step; 8] =
 
 pub(crate) const ORTHOGONAL: &[Step] = STEPS.split_at(4).0;
 
+/// Which opposite sides of a board are joined. A cylinder joins the left and the right.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Wrap {
+    Flat,
+    Cylinder,
+    Torus,
+}
+
+impl Wrap {
+    pub(crate) fn prefix(self) -> &'static str {
+        ["", "cylinder:", "torus:"][self as usize]
+    }
+
+    /// How the text of a board says that it wraps, and the rest of that text.
+    pub(crate) fn split(text: &str) -> (Self, &str) {
+        let text = text.trim();
+        let strip = |wrap: Self| {
+            let (start, rest) = text.split_at_checked(wrap.prefix().len())?;
+            start.eq_ignore_ascii_case(wrap.prefix()).then_some((wrap, rest))
+        };
+        strip(Self::Cylinder).or_else(|| strip(Self::Torus)).unwrap_or((Self::Flat, text))
+    }
+}
+
 /// Boards order by height, then width, then text.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Board {
@@ -31,6 +56,7 @@ pub(crate) struct Board {
     columns: u16,
     /// Characters of the notation, row by row.
     pub(crate) squares: SmallVec<[u8; 32]>,
+    pub(crate) wrap: Wrap,
 }
 
 impl Clone for Board {
@@ -68,7 +94,7 @@ pub(crate) fn checker(text: &str) -> Option<Result<Board>> {
 
 /// A size alone is a board with no pieces, where its author may have meant the start of a game.
 pub(crate) fn doubt_empty(text: &str) -> Option<String> {
-    let (rows, columns) = dimensions(text.trim())?.ok()?;
+    let (rows, columns) = dimensions(Wrap::split(text).1)?.ok()?;
     Some(format!(
         "{rows}x{columns} is read as an empty board, where nobody can move; \
          checker:{rows}x{columns} is full of pieces, and rows such as x..|..o place them"
@@ -115,7 +141,7 @@ impl Board {
             length @ ..=32 => SmallVec::from_buf_and_len([square; 32], length),
             length => smallvec![square; length],
         };
-        Self { rows: rows as u16, columns: columns as u16, squares }
+        Self { rows: rows as u16, columns: columns as u16, squares, wrap: Wrap::Flat }
     }
 
     /// Makes a board from rows of at most 64 squares, each with its first column in the highest
@@ -156,6 +182,9 @@ impl Board {
     /// such a thing, and `legend` says what it does have.
     pub(crate) fn parse(text: &str, read: impl Fn(u8) -> Option<u8>, legend: &str) -> Result<Self> {
         let text = text.trim();
+        if Wrap::split(text).0 != Wrap::Flat {
+            fail!(Input, "this game cannot wrap its board, as {} asks", quote(text));
+        }
         if text.starts_with(|c: char| c.is_ascii_digit()) || text.is_empty() {
             let Some(size) = dimensions(text) else {
                 fail!(
@@ -195,7 +224,7 @@ impl Board {
             }
         }
         check_size(rows, columns, text)?;
-        Ok(Self { rows: rows as u16, columns: columns as u16, squares })
+        Ok(Self { rows: rows as u16, columns: columns as u16, squares, wrap: Wrap::Flat })
     }
 
     #[inline]
@@ -214,17 +243,23 @@ impl Board {
         (0..self.rows()).flat_map(move |row| (0..columns).map(move |c| (row * columns + c, row, c)))
     }
 
-    /// The squares from a place outwards in one direction, as far as the edge.
+    /// The squares from a place outwards in one direction, as far as the edge. Round a join they
+    /// stop before the place itself.
     #[inline]
     pub(crate) fn ray(
         &self,
         (mut row, mut column): (usize, usize),
         (down, across): Step,
     ) -> impl Iterator<Item = (usize, usize, usize)> + use<> {
-        let (rows, columns) = (self.rows(), self.columns());
+        let (rows, columns, wrap, start) = (self.rows(), self.columns(), self.wrap, (row, column));
         std::iter::from_fn(move || {
             (row, column) = (row.wrapping_add_signed(down), column.wrapping_add_signed(across));
-            (row < rows && column < columns).then(|| (row * columns + column, row, column))
+            if wrap != Wrap::Flat {
+                column = column.wrapping_add(columns) % columns;
+                row = if wrap == Wrap::Torus { row.wrapping_add(rows) % rows } else { row };
+            }
+            (row < rows && column < columns && (row, column) != start)
+                .then(|| (row * columns + column, row, column))
         })
     }
 
@@ -238,6 +273,12 @@ impl Board {
         padding: u8,
         visit: &mut dyn FnMut(Self),
     ) {
+        if self.wrap != Wrap::Flat {
+            return self
+                .wrapped_parts(steps, inside, padding)
+                .into_iter()
+                .for_each(|part| visit(part.1));
+        }
         if !Tile::fits(self.rows(), self.columns()) {
             return self.parts_by_walking(steps, inside, padding, visit);
         }
@@ -344,13 +385,42 @@ impl Board {
         turned
     }
 
-    pub(crate) fn least_image(&self, images: std::ops::Range<u8>) -> Self {
-        images.map(|image| self.image(image)).min().expect("some image")
+    pub(crate) fn least_image(&self, images: Range<u8>) -> Self {
+        match self.wrap {
+            Wrap::Flat => images.map(|image| self.image(image)).min(),
+            _ => self.least_wrapped(images),
+        }
+        .expect("some image")
     }
 
     pub(crate) fn distinct_images(&self, images: u8) -> u32 {
+        if self.wrap != Wrap::Flat {
+            return self.wrapped_images(0..images).len() as u32;
+        }
         let fixed = (0..images).filter(|&image| self.image(image) == *self).count();
         u32::from(images) / fixed as u32
+    }
+
+    pub(crate) fn with_wrap(self, wrap: Wrap) -> Self {
+        Self { wrap, ..self }
+    }
+
+    /// The flat board that these rows and columns make.
+    pub(crate) fn cropped(&self, rows: Range<usize>, columns: Range<usize>) -> Self {
+        let mut part = Self::filled(rows.len(), columns.len(), BLOCKED);
+        for (to, row) in part.squares.chunks_mut(columns.len()).zip(rows) {
+            to.copy_from_slice(&self.squares[row * self.columns()..][columns.clone()]);
+        }
+        part
+    }
+
+    /// The board with Left's pieces and Right's exchanged.
+    pub(crate) fn recoloured(&self) -> Self {
+        let mut board = self.clone();
+        for square in &mut board.squares {
+            *square ^= if *square == LEFT || *square == RIGHT { LEFT ^ RIGHT } else { 0 };
+        }
+        board
     }
 
     pub(crate) fn restricted(&self, keep: &[bool]) -> Self {
@@ -377,6 +447,7 @@ pub(crate) fn write_rows(
 
 impl fmt::Display for Board {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.wrap.prefix())?;
         write_rows(f, &self.squares, self.columns())
     }
 }

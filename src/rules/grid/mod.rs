@@ -6,3 +6,4 @@ pub(crate) mod polyomino;
 pub(crate) mod strip;
 pub(crate) mod tile;
 pub(crate) mod wide;
+mod wrap;

@@ -1,121 +1,103 @@
-//! Games on heaps of counters: Nim, octal games, and subtraction games with a set for each player.
+//! The games in which a move takes counters from one heap, and may split the rest.
 
-use std::collections::BTreeSet;
-use std::fmt;
-
+use parking_lot::Mutex;
 use smallvec::{SmallVec, smallvec};
 
+use super::code::{Code, MAX_HEAP};
+use super::nim_values::NimValues;
+use super::outcomes::Outcomes;
+use super::position::Heaps;
 use crate::error::{Result, error, fail};
 use crate::rules::grid::board::{BLOCKED, FREE, MAX_SQUARES};
-use crate::rules::{BUILT_IN, Geometry, Layout, Medium, Player, Reductions, Rules, encode_by_hash};
+use crate::rules::{
+    BUILT_IN, Bounds, Geometry, Layout, Medium, Player, Reductions, Rules, Shortcut, Stalks,
+    Tuning, encode_by_hash,
+};
 use crate::util::words::quote;
 
-const MAX_HEAP: u32 = 1_000_000;
+/// The most counters in a heap of a game whose period can be proved.
+const MAX_PERIODIC_HEAP: u32 = 1_000_000_000;
 const MAX_HEAPS: usize = 1000;
-
-/// The sizes, of which none is 0.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Heaps(SmallVec<[u32; 4]>);
-
-impl fmt::Display for Heaps {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (first, rest) = self.0.split_first().unwrap_or((&0, &[]));
-        write!(f, "{first}")?;
-        rest.iter().try_for_each(|heap| write!(f, "+{heap}"))
-    }
-}
-
-/// How many counters a move takes, and an octal digit: its three bits allow leaving no heap, one
-/// and two.
-type Takes = Vec<(u32, u8)>;
 
 pub(crate) struct HeapGame {
     name: String,
     summary: &'static str,
-    /// Left's and Right's. In Nim a move takes any number.
-    takes: Option<[Takes; 2]>,
+    /// Left's and Right's.
+    codes: [Code; 2],
+    /// The nim values so far, if both players have the same code.
+    nim_values: Option<Mutex<NimValues>>,
 }
 
 impl HeapGame {
-    pub(crate) fn nim() -> Self {
-        Self {
-            name: "nim".into(),
-            summary: "Take any number of counters from one heap",
-            takes: None,
-        }
+    fn new(name: String, summary: &'static str, codes: [Code; 2]) -> Self {
+        Self { name, summary, nim_values: (codes[0] == codes[1]).then(Mutex::default), codes }
     }
 
-    /// The octal game with a code such as `0.77`.
-    pub(crate) fn octal(code: &str) -> Result<Self> {
-        let (whole, digits) = code.trim().split_once(['.', '·']).unwrap_or(("?", ""));
-        let is_octal =
-            digits.len() <= 64 && digits.bytes().all(|digit| (b'0'..=b'7').contains(&digit));
-        if !["", "0", "4"].contains(&whole) || !is_octal {
-            fail!(Input, "{} is not 0 or 4, a point, and up to 64 digits from 0 to 7", quote(code));
-        }
-        let (whole, digits) = (if whole == "4" { 4 } else { 0 }, digits.trim_end_matches('0'));
-        let takes = Takes::from_iter(
-            (0..).zip([whole].into_iter().chain(digits.bytes().map(|digit| digit - b'0'))),
-        );
-        Ok(Self {
-            name: format!("octal:{whole}.{}", if digits.is_empty() { "0" } else { digits }),
-            summary: "Take counters from a heap, and leave as many heaps as the code allows",
-            takes: Some([takes.clone(), takes]),
+    pub(crate) fn nim() -> Self {
+        Self::new(
+            "nim".into(),
+            "Take any number of counters from one heap",
+            [Code::nim(), Code::nim()],
+        )
+    }
+
+    pub(crate) fn grundy() -> Self {
+        Self::new(
+            "grundy".into(),
+            "Split a heap into two of different sizes",
+            [Code::grundy(), Code::grundy()],
+        )
+    }
+
+    /// The game of a name such as `octal:0.77` or `subtraction:1,3/2,3`. `None` if the name is of
+    /// no such kind.
+    pub(crate) fn named(name: &str) -> Option<Result<Self>> {
+        let (kind, text) = name.split_once(':')?;
+        let impartial = |summary, (code, text): (Code, String)| {
+            Self::new(format!("{kind}:{text}"), summary, [code.clone(), code])
+        };
+        let by_code = |code| {
+            impartial("Take counters from a heap, and leave as many heaps as the code allows", code)
+        };
+        Some(match kind {
+            "octal" => Code::read(text, 8).map(by_code),
+            "hexadecimal" => Code::read(text, 16).map(by_code),
+            "all-but" => Code::all_but(text).map(|code| {
+                impartial("Take from a heap any number of counters that is not in the set", code)
+            }),
+            "subtraction" => Self::subtraction(text),
+            _ => return None,
         })
     }
 
     /// The subtraction game with Left's set and Right's, such as `1,3/2,3`, or one set for both.
-    pub(crate) fn subtraction(sets: &str) -> Result<Self> {
-        let set = |text: &str| -> Result<BTreeSet<u32>> {
-            let number = |text: &str| {
-                let number = text.trim().parse().ok().filter(|take| (1..=MAX_HEAP).contains(take));
-                number.ok_or_else(|| error!(Input, "{} is not a number of counters from 1 to {MAX_HEAP}; write sets as in subtraction:1,3/2,3", quote(text)))
-            };
-            text.split(',').map(number).collect()
-        };
+    fn subtraction(sets: &str) -> Result<Self> {
         let (left, right) = sets.split_once('/').unwrap_or((sets, sets));
-        let sets = [set(left)?, set(right)?];
-        let [left, right] =
-            sets.each_ref().map(|set| Vec::from_iter(set.iter().map(u32::to_string)).join(","));
-        Ok(Self {
-            name: format!("subtraction:{left}/{right}"),
-            summary: "Take from a heap a number of counters that is in your set",
-            takes: Some(sets.map(|set| set.into_iter().map(|take| (take, 3)).collect())),
-        })
+        let (left, right) = (Code::subtraction(left)?, Code::subtraction(right)?);
+        let name = format!("subtraction:{}/{}", left.1, right.1);
+        Ok(Self::new(
+            name,
+            "Take from a heap a number of counters that is in your set",
+            [left.0, right.0],
+        ))
     }
 
-    /// Passes on the two heaps, perhaps empty, that each move leaves of one.
-    fn cuts(
-        &self,
-        heap: u32,
-        player: Player,
-        visit: &mut dyn FnMut([u32; 2]) -> Result<()>,
-    ) -> Result<()> {
-        let Some(takes) = &self.takes else {
-            return (0..heap).try_for_each(|rest| visit([rest, 0]));
-        };
-        for &(take, digit) in
-            takes[usize::from(player == Player::Right)].iter().filter(|it| it.0 <= heap)
-        {
-            let rest = heap - take;
-            if digit & (if rest == 0 { 1 } else { 2 }) != 0 {
-                visit([rest, 0])?;
-            }
-            if digit & 4 != 0 {
-                (1..=rest / 2).try_for_each(|small| visit([rest - small, small]))?;
-            }
+    /// The larger of each of the players' [`Code::window`].
+    pub(crate) fn window(&self) -> Option<(u32, u32)> {
+        let (left, right) = (self.codes[0].window()?, self.codes[1].window()?);
+        Some((left.0.max(right.0), left.1.max(right.1)))
+    }
+
+    fn max_heap(&self) -> u32 {
+        if self.nim_values.is_some() && self.window().is_some() {
+            MAX_PERIODIC_HEAP
+        } else {
+            MAX_HEAP
         }
-        Ok(())
     }
 
     fn is_live(&self, heap: u32) -> bool {
-        let allows = |&(take, digit): &(u32, u8)| match heap.checked_sub(take) {
-            None => false,
-            Some(0) => digit & 1 != 0,
-            Some(1) => digit & 2 != 0,
-            Some(_) => digit & 6 != 0,
-        };
-        self.takes.as_ref().is_none_or(|takes| takes.iter().flatten().any(allows))
+        self.codes.iter().any(|code| code.has_a_move(heap))
     }
 }
 
@@ -141,12 +123,13 @@ impl Rules for HeapGame {
     encode_by_hash!();
 
     fn parse(&self, text: &str) -> Result<Heaps> {
+        let most = self.max_heap();
         let heap = |heap: &str| match heap.trim() {
             digits if digits.is_empty() || !digits.bytes().all(|digit| digit.is_ascii_digit()) => {
                 fail!(Input, "{} is not heaps such as 7 or 7+3", quote(text))
             }
-            digits => digits.parse().ok().filter(|&heap| heap <= MAX_HEAP).ok_or_else(|| {
-                error!(Limit, "{} passes the limit of {MAX_HEAP} counters in a heap", quote(digits))
+            digits => digits.parse().ok().filter(|&heap| heap <= most).ok_or_else(|| {
+                error!(Limit, "{} passes the limit of {most} counters in a heap", quote(digits))
             }),
         };
         let mut heaps = text.split('+').map(heap).collect::<Result<SmallVec<_>>>()?;
@@ -175,7 +158,7 @@ impl Rules for HeapGame {
         visit: &mut impl FnMut(Heaps) -> Result<()>,
     ) -> Result<()> {
         heaps.0.iter().enumerate().try_for_each(|(at, &heap)| {
-            self.cuts(heap, player, &mut |rest| {
+            self.codes[usize::from(player == Player::Right)].moves(heap, &mut |rest| {
                 let mut after = SmallVec::from_slice(&heaps.0[..at]);
                 after.extend(rest.into_iter().filter(|&heap| heap > 0));
                 after.extend_from_slice(&heaps.0[at + 1..]);
@@ -213,18 +196,45 @@ impl Rules for HeapGame {
         self
     }
 
+    fn bounds(&self) -> Option<Box<dyn Bounds<Heaps>>> {
+        self.nim_values.is_none().then(|| Box::new(Outcomes::new(self.codes.clone())) as _)
+    }
+
+    fn tuning(&self) -> Tuning {
+        Tuning { eager_size: usize::MAX, parallel_value_size: usize::MAX / 2, ..Tuning::default() }
+    }
+
     fn geometry(&self) -> Option<&dyn Geometry<Heaps>> {
         Some(self)
     }
 }
 
 impl Reductions<Heaps> for HeapGame {
+    /// An exhausted budget gives `None`, and then stops the evaluator at its next step.
     fn nimber(&self, heap: &Heaps) -> Option<u32> {
-        self.takes.is_none().then(|| heap.0[0])
+        if self.name == "nim" {
+            return Some(heap.0[0]);
+        }
+        self.nim_values.as_ref()?.lock().get(&self.codes[0], heap.0[0]).ok()
     }
 
     fn is_impartial(&self, _: &Heaps) -> bool {
-        self.takes.as_ref().is_none_or(|[left, right]| left == right)
+        self.nim_values.is_some()
+    }
+
+    /// Smaller heaps are evaluated first, in halving strides, so that recursion stays shallow.
+    /// Only those that differ by a multiple of every move's common divisor can matter.
+    fn shortcut(&self, heap: &Heaps, _: Stalks<'_, Heaps>) -> Result<Option<Shortcut<Heaps>>> {
+        let (heap, mut unit) = (heap.0[0], 0);
+        for mut take in self.codes.iter().flat_map(|code| code.rests(heap)).map(|it| heap - it.0) {
+            while take > 0 {
+                (unit, take) = (take, unit % take);
+            }
+        }
+        let units = heap.checked_div(unit).filter(|units| units & units.wrapping_sub(1) != 0);
+        Ok(units.map(|units| {
+            Shortcut::After(Heaps(smallvec![heap - (unit << units.trailing_zeros())]))
+        }))
     }
 
     fn word(&self, heap: &Heaps) -> Option<u128> {
