@@ -80,6 +80,8 @@ fn graph_files_read_as_the_graphs_that_they_hold() {
                 .to_string(),
         ),
         ("g.edgelist", "# a tree\na b {}\nb,c\nd\tb 1.5\nc e {'weight': 2}\nf\n".into()),
+        ("title.edgelist", "A small tree\nu;v\n0;1\n1;2\n3;1\n2;4\n5\n".into()),
+        ("header.edgelist", "Source,Target\na,b\nb,c\nd,b\nc,e\nf\n".into()),
         (
             "g.dot",
             "graph G { a -- b -- c; /* and */ subgraph { d -- b } c -- e [weight=2]; f }".into(),

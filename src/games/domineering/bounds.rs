@@ -114,6 +114,11 @@ fn is_near(walls: &Walls, is_first: bool) -> bool {
     walls.mean() >= 0 || (is_first && walls.mean() + walls.temperature() >= 0)
 }
 
+fn is_thin(part: &Squares) -> bool {
+    let (rows, columns) = part.dimensions();
+    rows.min(columns) <= 2
+}
+
 fn are_bounded(parts: &[Squares]) -> bool {
     parts.iter().map(Squares::size).sum::<usize>() <= MAX_SQUARES
 }
@@ -252,8 +257,7 @@ impl Bounds<Squares> for DominoBounds {
         open: &mut dyn FnMut(OpenMove<Squares>),
     ) -> Result<Screened> {
         // On a board of two lines nearly every move splits it, and its option is evaluated anyway.
-        let (rows, columns) = parts[at].dimensions();
-        if rows.min(columns) <= 2 || !are_bounded(parts) {
+        if is_thin(&parts[at]) || !are_bounded(parts) {
             return Ok(Screened::Unknown);
         }
         with_bitboard!(&parts[at], board => self.screen_part((parts, at, board), player, rest, open))
@@ -267,6 +271,10 @@ impl Bounds<Squares> for DominoBounds {
         (player, is_first): (Player, bool),
         rest: &dyn KnownSum<Squares>,
     ) -> Result<bool> {
+        // Boards of two lines fall apart too soon for the play-out to repay its cost.
+        if parts.iter().all(is_thin) {
+            return Ok(false);
+        }
         let Some(known) = rest.walls(player)?.filter(|_| are_bounded(parts)) else {
             return Ok(false);
         };
