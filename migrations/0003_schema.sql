@@ -329,7 +329,9 @@ CREATE VIEW work_order AS
     sum(1.0 * w.requests * w.cost) OVER by_work
     / sum(1.0 * w.requests * w.cost) OVER (PARTITION BY g.name) AS work_saved
   FROM work w INNER JOIN ruleset g ON g.id = w.ruleset
-  WINDOW by_work AS (PARTITION BY g.name ORDER BY 1.0 * w.requests * w.cost DESC, w.shape, w.mover);
+  WINDOW by_work AS (
+    PARTITION BY g.name ORDER BY 1.0 * w.requests * w.cost DESC, w.shape ASC, w.mover ASC
+  );
 
 CREATE VIEW temperature_census AS
   -- How many shapes of each size have each temperature.

@@ -3,10 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, TypeVar
-
-_Graph = TypeVar("_Graph", bound="Graph")
-_Grid = TypeVar("_Grid", bound="Grid")
+from typing import TYPE_CHECKING, Self
 
 if TYPE_CHECKING:
     # The compiled module adds these three.
@@ -33,7 +30,7 @@ class Graph:
         ends = (a + b - vertex for a, b in self.edges if vertex in (a, b))
         return [end for end in ends if self.marks[end] != "#"]
 
-    def changed(self: _Graph, marks: Mapping[int, str]) -> _Graph:
+    def changed(self, marks: Mapping[int, str]) -> Self:
         """The position with new marks on some vertices. The mark `#` removes one."""
         after = "".join(marks.get(vertex, mark) for vertex, mark in enumerate(self.marks))
         return type(self)(write_graph(after, self.edges, False))
@@ -41,13 +38,13 @@ class Graph:
     def size(self) -> int:
         return len(self.vertices())
 
-    def _induced(self: _Graph, kept: list[int], relabel: bool) -> _Graph:
+    def _induced(self, kept: list[int], relabel: bool) -> Self:
         places = {vertex: at for at, vertex in enumerate(kept)}
         edges = [(places[a], places[b]) for a, b in self.edges if a in places and b in places]
         marks = "".join(self.marks[vertex] for vertex in kept)
         return type(self)(write_graph(marks, edges, relabel))
 
-    def components(self: _Graph) -> Iterator[_Graph]:
+    def components(self) -> Iterator[Self]:
         rest = set(self.vertices())
         while rest:
             part = [min(rest)]
@@ -58,7 +55,7 @@ class Graph:
                 rest.difference_update(near)
             yield self._induced(sorted(part), False)
 
-    def normal_form(self: _Graph) -> _Graph:
+    def normal_form(self) -> Self:
         return self._induced(self.vertices(), True)
 
 
@@ -87,7 +84,7 @@ class Grid:
         places = ((r, c) for r, row in enumerate(self.rows) for c in range(len(row)))
         return [square for square in places if self[square] != "#"]
 
-    def changed(self: _Grid, contents: Mapping[tuple[int, int], str]) -> _Grid:
+    def changed(self, contents: Mapping[tuple[int, int], str]) -> Self:
         """The position with new contents in some squares."""
         rows = [list(row) for row in self.rows]
         for (row, column), content in contents.items():
@@ -97,7 +94,7 @@ class Grid:
     def size(self) -> int:
         return len(self.squares())
 
-    def components(self: _Grid) -> Iterator[_Grid]:
+    def components(self) -> Iterator[Self]:
         if not self.steps:
             yield self
             return
@@ -110,15 +107,15 @@ class Grid:
                 near = rest.intersection((row + down, column + across) for down, across in steps)
                 part.extend(near)
                 rest -= near
-            rows, columns = (range(min(line), max(line) + 1) for line in zip(*part))
+            rows, columns = (range(min(line), max(line) + 1) for line in zip(*part, strict=True))
             lines = ("".join(self[r, c] if (r, c) in part else "#" for c in columns) for r in rows)
             yield type(self)("|".join(lines))
 
-    def normal_form(self: _Grid) -> _Grid:
+    def normal_form(self) -> Self:
         counts = {"none": 1, "flips": 4, "all": 8}
         if self.symmetry not in counts:
             raise ValueError(f'symmetry is "none", "flips" or "all", not {self.symmetry!r}')
-        turned = ["".join(column) for column in zip(*self.rows)]
+        turned = ["".join(column) for column in zip(*self.rows, strict=True)]
         images = [
             [row[::across] for row in rows[::down]]
             for rows in (self.rows, turned)

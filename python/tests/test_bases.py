@@ -44,7 +44,7 @@ def test_borrowed_graphs_and_grids_give_the_built_in_values():
     dice = random.Random(1)
     for _ in range(20):
         edges = ",".join("{}-{}".format(*dice.sample(range(8), 2)) for _ in range(8))
-        graph = f"edges:0-1,{edges}"
+        graph = f"edges:0-7,{edges}@........"
         assert value(graph, ruleset=Nodes) == value(graph, ruleset="node-kayles")
         board = "|".join("".join(dice.choices("...#", k=4)) for _ in range(3))
         assert value(board, ruleset=Dominoes) == value(board)

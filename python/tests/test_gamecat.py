@@ -206,7 +206,9 @@ def test_forked_workers_compute_and_grow(tmp_path):
         work("3x3")
     """
     run_script(tmp_path, script)
-    assert count_regions(tmp_path / "c.db") == 5
+    with Catalogue.open(tmp_path / "c.db") as file:
+        for board in ["5x5", "4x6", "3x8", "2x12", "3x3"]:
+            assert file.probe(board) == gamecat.value(board)
 
 
 def test_a_catalogue_stays_with_its_file_when_the_folder_changes(tmp_path, monkeypatch):
