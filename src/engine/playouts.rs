@@ -45,8 +45,14 @@ impl Playouts {
                     && last.starts_with(char::is_alphabetic)
                     && (rest.is_empty() || rest.starts_with([':', '@']))
             };
+            // So has a pair of heaps, in a game that takes no single one.
+            let is_half = |last: &String| {
+                last.parse::<u32>().is_ok()
+                    && rules.parse(last).is_err()
+                    && rules.claims(&format!("{last},"))
+            };
             match items.last_mut() {
-                Some(graph) if rest.starts_with('-') || in_family(graph) => {
+                Some(graph) if rest.starts_with('-') || in_family(graph) || is_half(graph) => {
                     graph.extend([",", item])
                 }
                 _ => items.push(item.into()),

@@ -142,7 +142,10 @@ impl Engine {
     pub fn outcome(&self, parts: &[Part]) -> Result<Outcome> {
         for part in parts {
             if let Part::Position(position) = part
-                && position.components()?.iter().any(|part| part.size() > SMALL)
+                && position
+                    .components()?
+                    .iter()
+                    .any(|part| part.size() > SMALL && !part.0.is_easy())
                 && self.find(position, Method::Peek)?.is_none()
             {
                 let mut solution = Solution::default();

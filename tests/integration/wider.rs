@@ -38,6 +38,7 @@ fn new_boards_and_rules_are_stored_and_verified() {
     let again = format!("value {boards} --catalogue c.db");
     assert_eq!(folder.ask(&again, "value"), first);
     assert!(!folder.ask(&again, "source").contains("computed"));
+    folder.run("sweep c.db --ruleset wythoff --player random --boards 5,7:20,2,3:5");
     folder.run("verify c.db --deep");
     let wrapped = "SELECT count(*), count(\"rows\") FROM region_values WHERE shape GLOB 'torus:*'";
     assert_eq!(
@@ -126,6 +127,7 @@ fn periods_are_proved_and_answer_any_heap() {
     assert_eq!(period("octal:.156 --to 7700"), "349 3479 proved");
     assert!(period("octal:.156 --to 7000").ends_with("not proved"));
     assert_eq!(period("subtraction:1/2 --to 40 --columns outcome"), "3 1 proved");
+    assert_eq!(folder.ask("value kayles=1000000000 --columns outcome", "outcome"), "N");
     // Dawson's Kayles has period 34 from a heap of 53.
     let value = |heap: u32| folder.ask(&format!("value octal:.07={heap}"), "value");
     assert_eq!(value(1_000_000_000), value(68 + 1_000_000_000 % 34));

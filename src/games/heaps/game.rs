@@ -222,6 +222,10 @@ impl Reductions<Heaps> for HeapGame {
         self.nim_values.is_some()
     }
 
+    fn is_easy(&self, _: &Heaps) -> bool {
+        self.nim_values.is_some()
+    }
+
     /// Smaller heaps are evaluated first, in halving strides, so that recursion stays shallow.
     /// Only those that differ by a multiple of every move's common divisor can matter.
     fn shortcut(&self, heap: &Heaps, _: Stalks<'_, Heaps>) -> Result<Option<Shortcut<Heaps>>> {
