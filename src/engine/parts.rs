@@ -39,7 +39,7 @@ impl Engine {
         let filled = n.map_or_else(|| Ok(text.into()), |n| fill(text, 'n', n))?;
         let (named, rest) = self.split_ruleset(&filled, default)?;
         let rules = named.as_ref().unwrap_or(default);
-        // Our own games read repeats themselves. In a family, those of a user's game are spelt out.
+        // Built-in games read `(10)^3` themselves. A user's game may not, so a family expands it.
         let has_repeats = n.is_some()
             && rest.contains(")^")
             && !Ruleset::named(rules.name()).is_ok_and(|own| own.is(rules));

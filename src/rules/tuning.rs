@@ -15,7 +15,7 @@ pub struct Tuning {
     pub look_ahead_nodes: u64,
     /// In a sum of this size or more, the two-ply search is used from the first node on.
     pub look_ahead_size: usize,
-    /// How many of the likeliest moves get that search.
+    /// How many of the likeliest moves get the two-ply search.
     pub shortlist: usize,
     /// How many of the likeliest moves get the game's deep bound before any is searched.
     pub deep_bounds: usize,

@@ -52,6 +52,15 @@ fn new_boards_and_rules_are_stored_and_verified() {
 }
 
 #[test]
+fn a_turned_rule_on_the_hex_lattice_covers_no_square_twice() {
+    let folder = Folder::new();
+    folder.write("g.toml", "name = 'g'\nlattice = 'hex'\nimages = 'all'\nboth = ['x??x -> .??.']");
+    assert_eq!(folder.ask("value 'g.toml=torus:.x|x.' --catalogue c.db --grow", "value"), "0");
+    assert_eq!(folder.ask("value g.toml=x..x --catalogue c.db --grow", "value"), "*");
+    assert_eq!(folder.ask("value g=x..x --catalogue c.db", "value"), "*");
+}
+
+#[test]
 fn rules_that_cannot_be_read_are_refused_with_their_place() {
     let folder = Folder::new();
     for (rule, more, cause) in [
@@ -104,6 +113,10 @@ fn graph_files_read_as_the_graphs_that_they_hold() {
     }
     folder.write("h.dot", "graph { edge [color=red]; 1 -- 0 [color=blue]; 1 -- 2 -- 3 }");
     assert_eq!(folder.ask("value --ruleset hackenbush --input h.dot", "value"), "1/4");
+    for (keyword, value) in [("strict", "*"), ("", "0")] {
+        folder.write("h.dot", format!("{keyword} graph {{ 0 -- 1; 1 -- 0 }}"));
+        assert_eq!(folder.ask("value --ruleset hackenbush --input h.dot", "value"), value);
+    }
     folder.write("bad.col", "p edge 2 1\ne 1 3");
     folder.refuses("value --ruleset col --input bad.col", 1, &["bad.col", ":2:", "no vertex"]);
     folder.write("bad.dot", "graph { a -- ");

@@ -83,7 +83,7 @@ impl RuleFile {
                 if at == if is_stored { MAX_SPELT } else { MAX_RULES } {
                     return Err(place(error!(Limit, "a player has at most {MAX_RULES} rules")));
                 }
-                let rule = syntax::rule(text.get_ref(), is_hex).map_err(place)?;
+                let rule = syntax::rule(text.get_ref(), is_hex, is_stored).map_err(place)?;
                 for turned in images.iter().map(|&image| rule.turned(Transform::of(image))) {
                     sides[side].patterns.extend(turned.patterns);
                     sides[side].lines.extend(turned.lines);

@@ -9,7 +9,7 @@ use crate::rules::grid::board::{BLOCKED, FREE};
 /// The most contents that a square can have, counting `.` and `#`.
 pub(super) const MAX_CONTENTS: usize = 10;
 
-/// One player's rules, with every image spelt out.
+/// One player's rules, with each rotation and reflection listed as a rule of its own.
 #[derive(Clone, Default, PartialEq, Eq)]
 pub(super) struct Side {
     pub(super) patterns: BTreeSet<Pattern>,

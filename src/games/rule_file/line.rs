@@ -24,7 +24,8 @@ pub(super) struct Item {
     pub(super) repeats: bool,
 }
 
-/// The nth repeat after the move has the count of the nth before it.
+/// A rule along a direction. Its repeats are paired in order, left side with right side, and the two
+/// of a pair cover the same number of squares.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Line {
     pub(super) before: Vec<Item>,

@@ -87,7 +87,8 @@ fn directions(text: &str, is_hex: bool) -> Result<Vec<Step>> {
 }
 
 /// Reads a rule. Its classes and directions are spelt out, unless it has a repeat.
-pub(super) fn rule(text: &str, is_hex: bool) -> Result<Side> {
+/// In a stored definition the images are spelt out already, so no rule there is turned again.
+pub(super) fn rule(text: &str, is_hex: bool, is_stored: bool) -> Result<Side> {
     let (text, steps) =
         text.split_once('@').map_or((text, None), |(text, steps)| (text, Some(steps)));
     let Some((before, after)) = text.split_once("->").or_else(|| text.split_once('→')) else {
@@ -128,7 +129,7 @@ pub(super) fn rule(text: &str, is_hex: bool) -> Result<Side> {
             check_kept(pairs())?;
         }
         // A pattern cannot tell a `?` on a diagonal from the squares beside it, which are not covered.
-        let may_slant = step.0 * step.1 != 0 || (is_hex && steps.is_some());
+        let may_slant = step.0 * step.1 != 0 || (is_hex && (steps.is_some() || !is_stored));
         let skips = may_slant && line.before.iter().any(|item| item.contents == [ANY]);
         match repeats {
             0 if !skips => {

@@ -131,6 +131,19 @@ impl Listed {
         Ok(())
     }
 
+    /// In a strict graph of DOT, an edge that is written twice is one edge.
+    fn merge_parallel_edges(&mut self) -> Result<()> {
+        for edge in self.edges.iter_mut().filter(|edge| !self.kinds[1] && edge.0 > edge.1) {
+            (edge.0, edge.1) = (edge.1, edge.0);
+        }
+        self.edges.sort_unstable();
+        self.edges.dedup();
+        if !self.edges.is_sorted_by(|a, b| (a.0, a.1) < (b.0, b.1)) {
+            fail!(Input, "an edge of this strict graph is written twice, in two colours");
+        }
+        Ok(())
+    }
+
     fn graphml(&mut self, text: &str) -> Result<()> {
         let document =
             roxmltree::Document::parse(text).map_err(|cause| error!(Input, "{cause}"))?;
@@ -246,7 +259,13 @@ pub(crate) fn read(path: &Path) -> Result<Option<String>> {
             Err(error!(Limit, "it passes the limit of {MAX_BRACES} subgraphs"))
         }
         "dot" | "gv" => match DotParser::new(&text).process() {
-            Ok(parsed) => graph.dot(&parsed.list.list, ['.'; 2]),
+            Ok(parsed) => graph.dot(&parsed.list.list, ['.'; 2]).and_then(|()| {
+                // The parser reads the keyword `strict` but does not pass it on.
+                let head = text.split('{').next().unwrap_or_default().lines();
+                let is_strict =
+                    head.into_iter().any(|line| line.trim_start().starts_with("strict"));
+                if is_strict { graph.merge_parallel_edges() } else { Ok(()) }
+            }),
             Err(cause) => {
                 Err(error!(Input, "it is not DOT with one vertex at each end of an edge ({cause})"))
             }
